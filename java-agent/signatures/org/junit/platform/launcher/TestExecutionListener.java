@@ -1,0 +1,7 @@
+package org.junit.platform.launcher;
+
+public interface TestExecutionListener {
+    void executionStarted(TestIdentifier node);
+
+    void executionFinished(TestIdentifier node, org.junit.platform.engine.TestExecutionResult result);
+}

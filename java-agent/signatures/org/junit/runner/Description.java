@@ -1,0 +1,13 @@
+package org.junit.runner;
+
+public class Description {
+    public native String getDisplayName();
+
+    public native boolean isTest();
+
+    public native java.util.ArrayList<Description> getChildren();
+
+    public native Class<?> getTestClass();
+
+    public native <T extends java.lang.annotation.Annotation> T getAnnotation(Class<T> type);
+}

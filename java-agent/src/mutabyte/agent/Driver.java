@@ -1,0 +1,55 @@
+package mutabyte.agent;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Runs the tests of one framework. Drivers are loaded beside the frameworks, by the application
+ * class loader, and each {@link State} has its own instances.
+ */
+public interface Driver {
+    /** Runs nothing for a class that is not this framework's. */
+    void run(Class<?> testClass, Selection selection, Listener listener) throws Exception;
+
+    /** Releases what the framework holds for the whole session. */
+    default void close() throws Exception {}
+
+    /** Which tests of a class to run. */
+    final class Selection {
+        /** Ids as the listener was given them, in order; empty for the whole class. */
+        public final List<String> ids;
+        /** Tests that end the JVM even without a mutant. */
+        public final Set<String> skipped;
+        public final List<String> includedTags = Server.includedTags;
+        public final List<String> excludedTags = Server.excludedTags;
+
+        Selection(List<String> ids, Set<String> skipped) {
+            this.ids = ids;
+            this.skipped = skipped;
+        }
+    }
+
+    /** What a started node is. The order is that of NodeKind in src/jvm/protocol.rs. */
+    enum Kind {
+        TEST,
+        /** Its children can run singly; what it executes itself can change which there are. */
+        CONTAINER,
+        /** Its children pass state along, or cannot be selected: it runs whole. */
+        ATOMIC,
+        /** It executes only what each child repeats when run singly. */
+        TRANSPARENT
+    }
+
+    interface Listener {
+        void started(String id, String displayName, Kind kind);
+
+        /** A failed assumption is no failure. */
+        void finished(String id, Throwable failure);
+
+        /** Whether the outcome is known, so that the remaining tests can be dropped. */
+        boolean isDone();
+
+        /** Whether a driver may bypass its framework where that cannot change an outcome. */
+        boolean allowsShortcuts();
+    }
+}

@@ -1,0 +1,82 @@
+package mutabyte.agent;
+
+/** Counts the steps of woven code, and stops a test that takes too many. */
+final class Fuel {
+    static final long UNLIMITED = Long.MAX_VALUE;
+
+    private static final int PORTION = 1 << 16;
+    /** After a stop, finally blocks and tear-down get this many steps to leave clean state. */
+    private static final int GRACE = 2000;
+    private static final int MAX_GRACES = 50;
+
+    /** Sticky, because tests catch Throwable. */
+    static volatile boolean exhausted;
+
+    private static long granted;
+    private static long floor = UNLIMITED;
+    private static long ceiling = UNLIMITED;
+    private static long cpuNanos;
+    private static long cpuAtStart;
+    private static int stops;
+
+    private Fuel() {}
+
+    /** Thrown into woven code. It has no stack trace, so that it costs nothing. */
+    static final class Stop extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Stop() {
+            super("Mutabyte stopped this test", null, false, false);
+        }
+    }
+
+    /**
+     * Starts a new count, and returns the last one. The code is stopped once it is past {@code
+     * floorSteps}, and also past {@code ceilingSteps} or {@code maxCpuNanos}.
+     */
+    static long restart(long floorSteps, long ceilingSteps, long maxCpuNanos) {
+        long used = granted - Probes.fuel;
+        floor = floorSteps;
+        ceiling = ceilingSteps;
+        cpuNanos = maxCpuNanos;
+        cpuAtStart = 0;
+        stops = 0;
+        granted = 0;
+        Probes.fuel = 0;
+        return used;
+    }
+
+    static long unlimited() {
+        return restart(UNLIMITED, UNLIMITED, UNLIMITED);
+    }
+
+    /** Makes the very next step throw, which skips a test that the framework insists on running. */
+    static void cutOff() {
+        unlimited();
+        stops = MAX_GRACES;
+    }
+
+    static void refill() {
+        if (stops == 0 && !isPastLimit()) {
+            granted += PORTION;
+            Probes.fuel += PORTION;
+            return;
+        }
+        exhausted |= stops == 0;
+        stops = Math.min(stops + 1, MAX_GRACES);
+        Probes.fuel = stops < MAX_GRACES ? GRACE : 0;
+        throw new Stop();
+    }
+
+    private static boolean isPastLimit() {
+        // Most tests end within one portion, and never pay for reading the clock.
+        if (granted == 0 || floor == UNLIMITED) {
+            return false;
+        }
+        long cpu = Host.cpuNanos();
+        if (cpuAtStart == 0) {
+            cpuAtStart = cpu;
+        }
+        return granted > floor && (granted > ceiling || cpu - cpuAtStart > cpuNanos);
+    }
+}

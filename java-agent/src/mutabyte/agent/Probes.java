@@ -1,0 +1,98 @@
+package mutabyte.agent;
+
+/** What woven code calls. It sits on the boot class path, where every class loader finds it. */
+public final class Probes {
+    static final int NO_MUTANT = -1;
+
+    /** Volatile, or the JIT would hoist the switch out of loops. */
+    public static volatile int activeMutant = NO_MUTANT;
+
+    static int[] counts;
+    static boolean reached;
+    /** Steps left until {@link Fuel} is asked again. */
+    static int fuel;
+    /** Set while the baseline is recorded. */
+    static volatile Recorder recorder;
+
+    private Probes() {}
+
+    public static void enter(int counter) {
+        counts[counter]++;
+        if (--fuel < 0) {
+            Fuel.refill();
+        }
+    }
+
+    public static void step() {
+        if (--fuel < 0) {
+            Fuel.refill();
+        }
+    }
+
+    public static void reach() {
+        reached = true;
+    }
+
+    public static void count(int counter) {
+        counts[counter]++;
+    }
+
+    public static void countIfEqual(int a, int b, int counter) {
+        if (a == b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfDifferent(int a, int b, int counter) {
+        if (a != b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfDifferent(long a, long b, int counter) {
+        if (a != b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfDifferent(float a, float b, int counter) {
+        countIfDifferent(Float.floatToRawIntBits(a), Float.floatToRawIntBits(b), counter);
+    }
+
+    public static void countIfDifferent(double a, double b, int counter) {
+        countIfDifferent(Double.doubleToRawLongBits(a), Double.doubleToRawLongBits(b), counter);
+    }
+
+    public static void countIfDifferent(Object a, Object b, int counter) {
+        if (a != b) {
+            counts[counter]++;
+        }
+    }
+
+    /** A division by zero is a difference, and the probe must not be the one to throw. */
+    public static int safeDivisor(int divisor, int counter) {
+        return (int) safeDivisor((long) divisor, counter);
+    }
+
+    public static long safeDivisor(long divisor, int counter) {
+        if (divisor != 0) {
+            return divisor;
+        }
+        counts[counter]++;
+        return 1;
+    }
+
+    public static void initializerStarts(String className) {
+        Recorder current = recorder;
+        if (current != null) {
+            current.initializerStarts(className);
+        }
+    }
+
+    public static void initializerEnds(String className) {
+        Recorder current = recorder;
+        if (current != null) {
+            current.initializerEnds(className);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package mutabyte.drivers;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import mutabyte.agent.Driver;
+import org.junit.experimental.categories.Category;
+import org.junit.runner.Description;
+import org.junit.runner.Request;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+import org.junit.runner.notification.RunNotifier;
+
+/** Runs JUnit 4 tests, and those in JUnit 3's style, each class with its own runner. */
+public final class JUnit4Driver implements Driver {
+    /** Stands for all of a class that must run whole. */
+    private static final String WHOLE = "*";
+
+    private static final List<String> PLAIN_RUNNERS = Arrays.asList("org.junit.runners.JUnit4", "org.junit.runners.BlockJUnit4ClassRunner");
+    private static final List<String> FILTERABLE_RUNNERS = Arrays.asList("org.junit.runners.Parameterized", "org.junit.internal.runners.JUnit38ClassRunner");
+    private static final List<String> ORDERING = Arrays.asList("org.junit.FixMethodOrder", "org.junit.runner.OrderWith");
+    private static final List<String> CLASS_LEVEL = Arrays.asList("org.junit.BeforeClass", "org.junit.AfterClass", "org.junit.ClassRule");
+
+    /** Null for a class that needs a new runner for each launch. */
+    private final Map<Class<?>, ReusedRunner> reusedRunners = new HashMap<>();
+
+    @Override
+    public void run(Class<?> testClass, Selection selection, Listener listener) throws ReflectiveOperationException {
+        RunNotifier notifier = new RunNotifier();
+        notifier.addListener(new Events(listener, notifier));
+        if (listener.allowsShortcuts() && !selection.ids.isEmpty() && !selection.ids.contains(WHOLE)) {
+            if (!reusedRunners.containsKey(testClass)) {
+                Runner runner = Request.aClass(testClass).getRunner();
+                reusedRunners.put(testClass, isPlain(runner, testClass) ? new ReusedRunner(runner) : null);
+            }
+            if (reusedRunners.get(testClass) != null) {
+                reusedRunners.get(testClass).run(selection.ids, notifier, listener);
+                return;
+            }
+        }
+        if (!isTestClass(testClass)) {
+            return;
+        }
+        Runner runner = Request.aClass(testClass).getRunner();
+        boolean whole = Annotations.onClass(testClass, ORDERING) || !canSelect(runner);
+        try {
+            Chosen chosen = new Chosen(selection);
+            if (chosen.isNeeded()) {
+                chosen.apply(runner);
+            }
+        } catch (NoTestsRemainException nothingToRun) {
+            return;
+        }
+        listener.started(WHOLE, "", whole ? Kind.ATOMIC : isPlain(runner, testClass) ? Kind.TRANSPARENT : Kind.CONTAINER);
+        runner.run(notifier);
+        listener.finished(WHOLE, null);
+    }
+
+    private static boolean isPlain(Runner runner, Class<?> testClass) {
+        return PLAIN_RUNNERS.contains(runner.getClass().getName()) && !Annotations.onMember(testClass, CLASS_LEVEL);
+    }
+
+    private static boolean canSelect(Runner runner) {
+        return PLAIN_RUNNERS.contains(runner.getClass().getName()) || FILTERABLE_RUNNERS.contains(runner.getClass().getName());
+    }
+
+    private static boolean isTestClass(Class<?> type) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Method method : owner.getDeclaredMethods()) {
+                if (method.getName().equals("suite") && Modifier.isStatic(method.getModifiers()) && method.getReturnType().getName().startsWith("junit.framework.")) {
+                    return true;
+                }
+            }
+            if (owner.getName().equals("junit.framework.TestCase")) {
+                return Modifier.isPublic(type.getModifiers());
+            }
+        }
+        return Annotations.onClass(type, Arrays.asList("org.junit.runner.RunWith")) || Annotations.onMember(type, Arrays.asList("org.junit.Test"));
+    }
+
+    /** JUnit's own runner, built once, and asked for one test at a time. */
+    private static final class ReusedRunner {
+        private final Runner runner;
+        private final Method runChild;
+        private final Map<String, Object> children = new HashMap<>();
+
+        ReusedRunner(Runner runner) throws ReflectiveOperationException {
+            this.runner = runner;
+            this.runChild = protectedMethod("runChild", Object.class, RunNotifier.class);
+            Method describeChild = protectedMethod("describeChild", Object.class);
+            for (Object child : (List<?>) protectedMethod("getChildren").invoke(runner)) {
+                children.put(((Description) describeChild.invoke(runner, child)).getDisplayName(), child);
+            }
+        }
+
+        private static Method protectedMethod(String name, Class<?>... parameters) throws ReflectiveOperationException {
+            Method method = Class.forName("org.junit.runners.ParentRunner").getDeclaredMethod(name, parameters);
+            method.setAccessible(true);
+            return method;
+        }
+
+        void run(List<String> ids, RunNotifier notifier, Listener listener) throws ReflectiveOperationException {
+            for (String id : ids) {
+                if (!listener.isDone() && children.containsKey(id)) {
+                    runChild.invoke(runner, children.get(id), notifier);
+                }
+            }
+        }
+    }
+
+    /** Applies the selection, with categories as tags. */
+    private static final class Chosen extends Filter {
+        private final Selection selection;
+        private final Set<String> ids;
+
+        Chosen(Selection selection) {
+            this.selection = selection;
+            this.ids = new HashSet<>(selection.ids);
+            if (ids.contains(WHOLE)) {
+                ids.clear();
+            }
+        }
+
+        boolean isNeeded() {
+            return !(ids.isEmpty() && selection.skipped.isEmpty() && selection.includedTags.isEmpty() && selection.excludedTags.isEmpty());
+        }
+
+        @Override
+        public boolean shouldRun(Description test) {
+            for (Description child : test.getChildren()) {
+                if (shouldRun(child)) {
+                    return true;
+                }
+            }
+            String id = test.getDisplayName();
+            if (!test.isTest() || selection.skipped.contains(id) || !ids.isEmpty() && !ids.contains(id)) {
+                return false;
+            }
+            return (selection.includedTags.isEmpty() || isIn(test, selection.includedTags)) && !isIn(test, selection.excludedTags);
+        }
+
+        private static boolean isIn(Description test, List<String> categories) {
+            if (categories.isEmpty()) {
+                return false;
+            }
+            Class<?> owner = test.getTestClass();
+            for (Annotation annotation : new Annotation[] {test.getAnnotation(Category.class), owner == null ? null : owner.getAnnotation(Category.class)}) {
+                for (Class<?> category : annotation == null ? new Class<?>[0] : ((Category) annotation).value()) {
+                    if (extendsAny(category, categories)) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+
+        private static boolean extendsAny(Class<?> type, List<String> names) {
+            if (type == null) {
+                return false;
+            }
+            for (Class<?> implemented : type.getInterfaces()) {
+                if (extendsAny(implemented, names)) {
+                    return true;
+                }
+            }
+            return names.contains(type.getName()) || extendsAny(type.getSuperclass(), names);
+        }
+
+        @Override
+        public String describe() {
+            return "the tests that Mutabyte chose";
+        }
+    }
+
+    private static final class Events extends RunListener {
+        private final Listener listener;
+        private final RunNotifier notifier;
+        private String running;
+        private Throwable failure;
+
+        Events(Listener listener, RunNotifier notifier) {
+            this.listener = listener;
+            this.notifier = notifier;
+        }
+
+        @Override
+        public void testStarted(Description test) {
+            running = test.getDisplayName();
+            failure = null;
+            listener.started(running, "", Kind.TEST);
+        }
+
+        @Override
+        public void testFailure(Failure failed) {
+            if (running == null) {
+                // A class-level method or rule, or a runner's own check.
+                String id = failed.getDescription().getDisplayName() + " (class level)";
+                listener.started(id, "", Kind.CONTAINER);
+                listener.finished(id, failed.getException());
+            } else if (failure == null) {
+                failure = failed.getException();
+            }
+        }
+
+        @Override
+        public void testFinished(Description test) {
+            running = null;
+            listener.finished(test.getDisplayName(), failure);
+            Thread.interrupted();
+            if (listener.isDone()) {
+                notifier.pleaseStop();
+            }
+        }
+    }
+}

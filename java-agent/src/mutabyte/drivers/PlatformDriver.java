@@ -1,0 +1,196 @@
+package mutabyte.drivers;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import mutabyte.agent.Driver;
+import org.junit.platform.engine.DiscoverySelector;
+import org.junit.platform.engine.Filter;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.launcher.EngineFilter;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.LauncherSession;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TagFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/** Runs tests on the project's own JUnit Platform launcher, with whatever engines it finds. */
+public final class PlatformDriver implements Driver {
+    private static final String JUPITER = "[engine:junit-jupiter]";
+
+    /** What Object.toString prints differently in each JVM. */
+    private static final Pattern ADDRESS = Pattern.compile("\\$\\$Lambda[^@]*|@\\p{XDigit}+");
+
+    /** One test at a time, the same way each time, and with no time spent on explaining failures. */
+    private static final String[][] SETTINGS = {
+        {"junit.jupiter.execution.parallel.enabled", "false"},
+        {"cucumber.execution.parallel.enabled", "false"},
+        {"cucumber.publish.enabled", "false"},
+        {"jqwik.shrinking.default", "OFF"},
+        {"jqwik.database", ""},
+        {"jqwik.failures.after.default", "RANDOM_SEED"},
+        {"jqwik.reporting.onlyfailures", "true"},
+        {"junit.platform.stacktrace.pruning.enabled", "false"},
+        {"junit.platform.reporting.open.xml.enabled", "false"},
+    };
+
+    private final JupiterClasses jupiterClasses = new JupiterClasses();
+    private Launcher launcher;
+    private AutoCloseable session;
+
+    /** The only throwable that the launcher lets a listener stop it with. */
+    private static final class StopLaunch extends OutOfMemoryError {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+
+    @Override
+    public void run(Class<?> testClass, Selection selection, Listener listener) {
+        PlainJupiterClass plain = listener.allowsShortcuts() ? jupiterClasses.plain(testClass) : null;
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        boolean onlyJupiter = !selection.ids.isEmpty();
+        for (String id : selection.ids) {
+            if (!listener.isDone() && (plain == null || !plain.run(id, listener))) {
+                // A whole engine's share of the class is selected by the class.
+                selectors.add(id.contains("]/[") ? DiscoverySelectors.selectUniqueId(id) : DiscoverySelectors.selectClass(testClass));
+                onlyJupiter &= id.startsWith(JUPITER);
+            }
+        }
+        if (selection.ids.isEmpty()) {
+            selectors.add(DiscoverySelectors.selectClass(testClass));
+        }
+        if (selectors.isEmpty() || listener.isDone()) {
+            return;
+        }
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request().selectors(selectors);
+        request.filters(filters(selection, onlyJupiter));
+        for (String[] setting : SETTINGS) {
+            request.configurationParameter(setting[0], setting[1]);
+        }
+        launcher().execute(request.build(), new Events(testClass, listener, onlyJupiter && plain != null));
+    }
+
+    private static Filter<?>[] filters(Selection selection, boolean onlyJupiter) {
+        List<Filter<?>> filters = new ArrayList<>();
+        // JUnit 4 and TestNG have drivers of their own.
+        filters.add(onlyJupiter ? EngineFilter.includeEngines("junit-jupiter") : EngineFilter.excludeEngines("junit-vintage", "testng"));
+        if (!selection.includedTags.isEmpty()) {
+            filters.add(TagFilter.includeTags(selection.includedTags));
+        }
+        if (!selection.excludedTags.isEmpty()) {
+            filters.add(TagFilter.excludeTags(selection.excludedTags));
+        }
+        if (!selection.skipped.isEmpty()) {
+            filters.add(new Skip(selection.skipped));
+        }
+        return filters.toArray(new Filter<?>[0]);
+    }
+
+    private Launcher launcher() {
+        if (launcher == null) {
+            try {
+                // Without a session, every launch would look for engines and listeners anew.
+                LauncherSession opened = LauncherFactory.openSession();
+                session = opened;
+                launcher = opened.getLauncher();
+            } catch (NoSuchMethodError beforePlatform18) {
+                launcher = LauncherFactory.create();
+            }
+        }
+        return launcher;
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (session != null) {
+            session.close();
+        }
+    }
+
+    private static final class Skip implements PostDiscoveryFilter {
+        private final Set<String> ids;
+
+        Skip(Set<String> ids) {
+            this.ids = ids;
+        }
+
+        @Override
+        public FilterResult apply(TestDescriptor test) {
+            String own = test.getUniqueId().toString();
+            for (String id : ids) {
+                // An invocation can only be left out with the method that it belongs to.
+                if (id.equals(own) || id.startsWith(own + "/") && test.getChildren().isEmpty()) {
+                    return FilterResult.includedIf(false);
+                }
+            }
+            return FilterResult.includedIf(true);
+        }
+    }
+
+    private final class Events implements TestExecutionListener {
+        private final Class<?> testClass;
+        private final Listener listener;
+        /** Only where no tear-down would be skipped. */
+        private final boolean mayStop;
+
+        Events(Class<?> testClass, Listener listener, boolean mayStop) {
+            this.testClass = testClass;
+            this.listener = listener;
+            this.mayStop = mayStop;
+        }
+
+        @Override
+        public void executionStarted(TestIdentifier node) {
+            if (mayStop && listener.isDone()) {
+                throw new StopLaunch();
+            }
+            String id = node.getUniqueId();
+            // Invocations are numbered, so only their names tell whether they are the same ones.
+            listener.started(id, id.contains(":#") ? withoutAddresses(node.getDisplayName()) : "", kind(node, id));
+        }
+
+        private String withoutAddresses(String name) {
+            return name.indexOf('@') < 0 ? name : ADDRESS.matcher(name).replaceAll("");
+        }
+
+        private Kind kind(TestIdentifier node, String id) {
+            if (node.isTest() && !node.isContainer()) {
+                return Kind.TEST;
+            } else if (listener.allowsShortcuts()) {
+                return Kind.CONTAINER;
+            } else if (!id.startsWith(JUPITER) || id.contains("/[test-factory:")) {
+                return Kind.ATOMIC;
+            }
+            Object source = node.getSource().orElse(null);
+            if (!(source instanceof ClassSource)) {
+                return Kind.CONTAINER;
+            }
+            Class<?> type = ((ClassSource) source).getJavaClass();
+            if (jupiterClasses.passesStateAlong(type)) {
+                return Kind.ATOMIC;
+            }
+            return type == testClass && jupiterClasses.plain(type) != null ? Kind.TRANSPARENT : Kind.CONTAINER;
+        }
+
+        @Override
+        public void executionFinished(TestIdentifier node, TestExecutionResult result) {
+            Throwable failure = null;
+            if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+                failure = result.getThrowable().orElse(new AssertionError("failed without an exception"));
+            }
+            listener.finished(node.getUniqueId(), failure);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package mutabyte.drivers;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import mutabyte.agent.Driver;
+import org.testng.IConfigurationListener;
+import org.testng.ITestListener;
+import org.testng.ITestNGListener;
+import org.testng.ITestResult;
+import org.testng.TestNG;
+
+/** Runs TestNG classes, always whole: their tests share an instance and may depend on each other. */
+public final class TestNgDriver implements Driver {
+    private static final String WHOLE = "*";
+    private static final List<String> MARKS = Arrays.asList("org.testng.annotations.Test", "org.testng.annotations.Factory");
+
+    @Override
+    public void run(Class<?> testClass, Selection selection, Listener listener) {
+        if (!Annotations.onClass(testClass, MARKS) && !Annotations.onMember(testClass, MARKS)) {
+            return;
+        }
+        // A new runner each time: its listeners remember failures.
+        TestNG runner = new TestNG(false);
+        runner.setVerbose(0);
+        runner.setDataProviderThreadCount(1);
+        runner.setTestClasses(new Class<?>[] {testClass});
+        if (!selection.includedTags.isEmpty()) {
+            runner.setGroups(String.join(",", selection.includedTags));
+        }
+        if (!selection.excludedTags.isEmpty()) {
+            runner.setExcludedGroups(String.join(",", selection.excludedTags));
+        }
+        // A proxy fits every version's listener interfaces.
+        Class<?>[] interfaces = {ITestListener.class, IConfigurationListener.class};
+        runner.addListener((ITestNGListener) Proxy.newProxyInstance(TestNG.class.getClassLoader(), interfaces, new Events(listener)));
+        listener.started(WHOLE, "", Kind.ATOMIC);
+        runner.run();
+        listener.finished(WHOLE, null);
+    }
+
+    private static final class Events implements InvocationHandler {
+        private final Listener listener;
+        private final Map<String, Integer> invocations = new HashMap<>();
+        private String running;
+
+        Events(Listener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public synchronized Object invoke(Object proxy, Method event, Object[] arguments) throws ReflectiveOperationException {
+            if (event.getDeclaringClass() == Object.class) {
+                return event.getName().equals("equals") ? (Object) (proxy == arguments[0]) : event.invoke(this);
+            }
+            ITestResult result = arguments != null && arguments[0] instanceof ITestResult ? (ITestResult) arguments[0] : null;
+            switch (event.getName()) {
+                case "onTestStart":
+                    start(result, Kind.TEST);
+                    break;
+                case "onTestSuccess":
+                case "onTestSkipped":
+                case "onTestFailedButWithinSuccessPercentage":
+                    finish(null);
+                    break;
+                case "onTestFailure":
+                case "onTestFailedWithTimeout":
+                case "onConfigurationFailure":
+                    // TestNG 7 reports a failed configuration method through two overloads.
+                    if (arguments.length == 1) {
+                        fail(result);
+                    }
+                    break;
+                default:
+                    break;
+            }
+            return event.getReturnType() == boolean.class ? Boolean.TRUE : null;
+        }
+
+        private void start(ITestResult result, Kind kind) {
+            finish(null);
+            String name = result.getName();
+            int invocation = invocations.getOrDefault(name, 0) + 1;
+            invocations.put(name, invocation);
+            running = invocation == 1 ? name : name + "[" + invocation + "]";
+            listener.started(running, "", kind);
+        }
+
+        private void fail(ITestResult result) {
+            if (running == null) {
+                start(result, Kind.CONTAINER);
+            }
+            finish(result.getThrowable() == null ? new AssertionError("failed without an exception") : result.getThrowable());
+        }
+
+        private void finish(Throwable failure) {
+            if (running != null) {
+                listener.finished(running, failure);
+                running = null;
+            }
+        }
+    }
+}

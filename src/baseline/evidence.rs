@@ -1,0 +1,213 @@
+//! Reads the baseline's samples: who executed and infected each mutant, and how static state flows.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use super::footprint::Footprint;
+use super::recording::{Pass, Sample};
+use super::{Footprints, Node, Probed};
+use crate::jvm::protocol::NodeId;
+use crate::mutate::Mutant;
+use crate::project::Program;
+use crate::weave::{Probe, Woven};
+
+#[derive(Clone, Default)]
+pub struct Evidence {
+    pub reached_by: Vec<NodeId>,
+    /// The nodes in which it would have changed something, or might have.
+    pub infected: Vec<NodeId>,
+    pub reached_by_initializer: bool,
+    /// The classes whose initialisers it infects.
+    pub initializers: BTreeSet<usize>,
+    /// It infects in code that a test ran only the first time.
+    pub is_lazy: bool,
+}
+
+/// Reads a mutant's counters out of samples.
+struct Gauges<'a> {
+    woven: &'a Woven,
+    /// The mutants without probes of their own, by their method's counter, and the reverse.
+    by_method: HashMap<usize, Vec<usize>>,
+    method_of: HashMap<usize, usize>,
+}
+
+impl Gauges<'_> {
+    fn reached_in(&self, sample: &Sample) -> impl Iterator<Item = usize> {
+        sample.counts.iter().map(|entry| entry.0 as usize).flat_map(|counter| {
+            self.woven
+                .counters
+                .mutant_of(counter)
+                .into_iter()
+                .chain(self.by_method.get(&counter).into_iter().flatten().copied())
+        })
+    }
+
+    fn read(&self, mutant: usize, sample: Option<&Sample>) -> (u32, u32) {
+        let counters = self.woven.counters;
+        let reached = self.method_of.get(&mutant).copied().unwrap_or(counters.reached(mutant));
+        sample.map_or((0, 0), |sample| (sample.count(reached), sample.count(counters.signal(mutant))))
+    }
+
+    fn infected(&self, mutant: usize, (reached, signal): (u32, u32)) -> bool {
+        self.woven.placements[mutant].is_some_and(|placement| placement.probe.infected(reached, signal))
+    }
+
+    /// For each mutant that the node reached: whether it infected, and whether only at first.
+    fn of_node(&self, node: &Node) -> Vec<(usize, bool, bool)> {
+        let mut reached: Vec<usize> =
+            node.samples.iter().flatten().flat_map(|sample| self.reached_in(sample)).collect();
+        reached.sort_unstable();
+        reached.dedup();
+        let judge = |mutant: usize| {
+            let [first, second, third] =
+                [Pass::First, Pass::Second, Pass::Third].map(|pass| self.read(mutant, node.sample(pass)));
+            // Randomness changes the counts from each run to the next; a cache only after the first.
+            let settles = first != second && second == third;
+            (mutant, node.is_uneven || self.infected(mutant, first), settles && self.infected(mutant, first))
+        };
+        reached.into_iter().map(judge).collect()
+    }
+}
+
+impl Evidence {
+    pub fn gather(probed: &Probed, program: &Program, mutants: &[&Mutant], woven: &Woven) -> Vec<Self> {
+        let mut gauges = Gauges { woven, by_method: HashMap::new(), method_of: HashMap::new() };
+        for (number, mutant) in mutants.iter().enumerate() {
+            if woven.placements[number].is_some_and(|placement| placement.probe == Probe::WhenMethodRuns) {
+                let counter = program.classes[mutant.class].first_method + mutant.method;
+                gauges.by_method.entry(counter).or_default().push(number);
+                gauges.method_of.insert(number, counter);
+            }
+        }
+        let mut all = vec![Self::default(); mutants.len()];
+        let by_node: Vec<_> = probed.baseline.tree.nodes.par_iter().map(|node| gauges.of_node(node)).collect();
+        for (node, reached) in by_node.into_iter().enumerate() {
+            for (mutant, infected, is_lazy) in reached {
+                all[mutant].reached_by.push(node);
+                all[mutant].infected.extend(infected.then_some(node));
+                all[mutant].is_lazy |= is_lazy;
+            }
+        }
+        for initializer in &probed.initializers {
+            for mutant in gauges.reached_in(&initializer.sample) {
+                all[mutant].reached_by_initializer = true;
+                if gauges.infected(mutant, gauges.read(mutant, Some(&initializer.sample))) {
+                    all[mutant].initializers.extend(program.find(initializer.class.as_bytes()));
+                }
+            }
+        }
+        all
+    }
+}
+
+/// Who builds, changes and reads each class's static state.
+pub struct StaticFlow {
+    nodes: Vec<NodeState>,
+    /// By class: what its initialiser touched, and the tests that set it off.
+    initializers: HashMap<usize, (Footprint, Vec<NodeId>)>,
+    changed_by_tests: BTreeSet<usize>,
+    /// The steps of all initialisers, which any test may have to take in fresh state.
+    pub initializer_steps: u64,
+}
+
+struct NodeState {
+    touched: Footprint,
+    changed: BTreeSet<usize>,
+    /// It left something behind that no project class holds: a JDK setting, or a library's cache.
+    changed_elsewhere: bool,
+}
+
+impl StaticFlow {
+    pub fn trace(probed: &Probed, program: &Program, footprints: &Footprints) -> Self {
+        let touched_in = |samples: &mut dyn Iterator<Item = &Sample>| {
+            let mut touched = Footprint::default();
+            samples
+                .flat_map(|sample| &sample.counts)
+                .filter_map(|entry| footprints.of_method.get(entry.0 as usize))
+                .for_each(|footprint| touched.absorb(footprint));
+            touched
+        };
+        let mut initializers: HashMap<usize, (Footprint, Vec<NodeId>)> = HashMap::new();
+        for initializer in &probed.initializers {
+            if let Some(class) = program.find(initializer.class.as_bytes()) {
+                let (touched, triggers) = initializers.entry(class).or_default();
+                touched.absorb(&touched_in(&mut [&initializer.sample].into_iter()));
+                triggers.extend(initializer.trigger);
+            }
+        }
+        let state_of = |node: &Node| {
+            let touched = touched_in(&mut node.samples.iter().flatten());
+            let changed: BTreeSet<usize> =
+                node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
+            let changed_elsewhere =
+                node.changed_state.contains("") || node.is_uneven && !node.is_noisy && changed.is_empty();
+            NodeState { touched, changed, changed_elsewhere }
+        };
+        let nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
+        Self {
+            changed_by_tests: nodes.iter().flat_map(|node| &node.changed).copied().collect(),
+            nodes,
+            initializers,
+            initializer_steps: probed.initializers.iter().map(|initializer| initializer.sample.steps).sum(),
+        }
+    }
+
+    /// Whether what the node left behind in the baseline could stand in for a mutant's work.
+    pub fn leaves_state(&self, node: NodeId) -> bool {
+        let state = &self.nodes[node];
+        state.changed_elsewhere
+            || state.touched.reflects && !state.changed.is_empty()
+            || !state.changed.is_disjoint(&state.touched.statics)
+    }
+
+    pub fn changes_jvm(&self, node: NodeId) -> bool {
+        self.nodes[node].touched.changes_jvm
+    }
+
+    pub fn initializer_changes_jvm(&self, class: usize) -> bool {
+        self.initializers.get(&class).is_some_and(|(touched, _)| touched.changes_jvm)
+    }
+
+    pub fn changed_by(&self, node: NodeId) -> &BTreeSet<usize> {
+        &self.nodes[node].changed
+    }
+
+    pub fn readers(&self, classes: &BTreeSet<usize>) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len())
+            .filter(|&node| self.nodes[node].touched.reflects || !self.nodes[node].touched.statics.is_disjoint(classes))
+    }
+
+    /// The nodes that may see what a class's initialiser built, however it is passed on. `None`
+    /// where it escapes to state that is not traced, so that any test may.
+    pub fn dependents(&self, class: usize) -> Option<Vec<NodeId>> {
+        let mut tainted = BTreeSet::from([class]);
+        let mut dependents = BTreeSet::new();
+        loop {
+            let before = tainted.len();
+            for (&initialized, (touched, triggers)) in &self.initializers {
+                if initialized == class || !touched.statics.is_disjoint(&tainted) {
+                    if touched.changes_jvm
+                        || touched.tells_library
+                        || triggers.iter().any(|&trigger| self.nodes[trigger].changed_elsewhere)
+                    {
+                        return None;
+                    }
+                    tainted.insert(initialized);
+                    tainted.extend(touched.statics.intersection(&self.changed_by_tests));
+                    dependents.extend(triggers);
+                }
+            }
+            for reader in self.readers(&tainted.clone()) {
+                if self.nodes[reader].changed_elsewhere {
+                    return None;
+                }
+                tainted.extend(&self.nodes[reader].changed);
+                dependents.insert(reader);
+            }
+            if tainted.len() == before {
+                return Some(dependents.into_iter().collect());
+            }
+        }
+    }
+}

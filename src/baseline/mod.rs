@@ -1,0 +1,195 @@
+//! The unmutated run: which tests there are, which pass, and what each one executes.
+
+mod evidence;
+mod footprint;
+mod recording;
+mod tree;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use crate::classfile::access;
+use crate::exit::Exit;
+use crate::jvm::protocol::{Permits, Recording, Request};
+use crate::jvm::{Launcher, Worker};
+use crate::project::Program;
+pub use evidence::{Evidence, StaticFlow};
+pub use footprint::Footprints;
+use recording::{Pass, Recordings};
+pub use tree::{Health, Node, Tree};
+
+/// The form that classes have when the baseline runs.
+pub const UNMUTATED_FORM: usize = 0;
+const FAILURES_SHOWN: usize = 3;
+
+pub struct Baseline {
+    pub tree: Tree,
+    pub permits: Permits,
+}
+
+/// The baseline with what its probes saw, and the JVM that it warmed up if that is still fit.
+pub struct Probed {
+    pub baseline: Baseline,
+    initializers: Vec<recording::Initializer>,
+    pub worker: Option<Worker>,
+}
+
+struct Runner<'a> {
+    launcher: &'a Launcher<'a>,
+    classes: &'a [String],
+    on_class: &'a dyn Fn(&str),
+    recordings: Recordings,
+    is_fit: bool,
+}
+
+impl Baseline {
+    /// One pass of unwoven classes: the reference that `verify` compares with.
+    pub fn plain(launcher: &Launcher, classes: &[String]) -> Result<Self> {
+        let mut runner = Runner::new(launcher, classes, &|_| ());
+        runner.first_pass(None)?;
+        runner.finish(&BTreeSet::new()).map(|probed| probed.baseline)
+    }
+
+    /// Runs the tests twice in one JVM, which exposes code that runs only once. Classes whose two
+    /// runs differ get a third, which tells that from mere randomness. Classes with a failure are
+    /// retried in a JVM of their own.
+    pub fn probed(
+        launcher: &Launcher,
+        program: &Program,
+        classes: &[String],
+        on_class: &dyn Fn(&str),
+    ) -> Result<Probed> {
+        let mut runner = Runner::new(launcher, classes, on_class);
+        let cached_by_jdk = enum_values_counters(program);
+        let mut worker = runner.first_pass(Some(&stateful_without_initializer(program)))?;
+        let with_tests = runner.recordings.classes_where(|suite| suite.has_content());
+        runner.later_pass(&mut worker, Pass::Second, &with_tests)?;
+        let uneven = runner.recordings.classes_where(|suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk));
+        runner.later_pass(&mut worker, Pass::Third, &uneven)?;
+
+        let failing = runner.recordings.classes_where(|suite| suite.has_failure());
+        // A port that the first JVM still holds would fail the retries.
+        let worker = Some(worker).filter(|_| runner.is_fit && failing.is_empty());
+        for class in failing {
+            runner.later_pass(&mut launcher.start(UNMUTATED_FORM)?, Pass::Alone, &[class])?;
+        }
+        Ok(Probed { worker, ..runner.finish(&cached_by_jdk)? })
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn new(launcher: &'a Launcher<'a>, classes: &'a [String], on_class: &'a dyn Fn(&str)) -> Self {
+        Self { launcher, classes, on_class, recordings: Recordings::new(classes), is_fit: true }
+    }
+
+    /// A test that ends the JVM is left out, and the pass starts again.
+    fn first_pass(&mut self, mut watch: Option<&[&str]>) -> Result<Worker> {
+        let named = watch;
+        'restart: loop {
+            let mut worker = self.launcher.start(UNMUTATED_FORM)?;
+            for class in 0..self.classes.len() {
+                if !self.recordings.is_abandoned(class) {
+                    if let Err(death) = self.record(&mut worker, Pass::First, class, watch)? {
+                        self.recordings.start_over_without(class, Recording::running_id(&death.position), death.cause);
+                        (watch, self.is_fit) = (named, true);
+                        continue 'restart;
+                    }
+                    watch = watch.map(|_| &[][..]);
+                }
+            }
+            return Ok(worker);
+        }
+    }
+
+    fn later_pass(&mut self, worker: &mut Worker, pass: Pass, classes: &[usize]) -> Result<()> {
+        for &class in classes {
+            if let Err(death) = self.record(worker, pass, class, None)? {
+                self.recordings.fail_class(class, pass, &death.cause);
+                *worker = self.launcher.start(UNMUTATED_FORM)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        worker: &mut Worker,
+        pass: Pass,
+        class: usize,
+        watch: Option<&[&str]>,
+    ) -> Result<Result<(), crate::jvm::Death>> {
+        (self.on_class)(&self.classes[class]);
+        let request = Request::Record { class: &self.classes[class], skipped: &self.recordings.skipped(class), watch };
+        let reply = worker.ask(&request, Recording::decode)?;
+        self.is_fit &= worker.is_fit;
+        Ok(reply.map(|recording| self.recordings.add(class, pass, recording)))
+    }
+
+    fn finish(self, ignored_counters: &BTreeSet<u32>) -> Result<Probed> {
+        let (tree, permits, initializers) = self.recordings.finish(ignored_counters);
+        if let Some((name, failure)) = tree
+            .set_aside()
+            .find(|(_, failure)| failure.contains("java.lang.VerifyError") && failure.contains("mutabyte"))
+        {
+            anyhow::bail!("a woven class failed verification in {name}: {failure}");
+        }
+        if tree.usable_tests() > 0 {
+            return Ok(Probed { baseline: Baseline { tree, permits }, initializers, worker: None });
+        }
+        let failures: Vec<String> =
+            tree.set_aside().take(FAILURES_SHOWN).map(|(name, failure)| format!("\n{name}: {failure}")).collect();
+        Err(Exit::TestsCannotRun.because(match failures.first() {
+            None => format!("found no tests in {} candidate classes. Check --test-classes, --target-tests and --exclude-tests, and that --classpath has the engine that the tests are written for.", self.classes.len()),
+            Some(first) => format!("no test passes without a mutant. {}{}", likely_cure(first), failures.concat()),
+        }))
+    }
+}
+
+fn likely_cure(failure: &str) -> &'static str {
+    let cures = [
+        ("UnsupportedClassVersionError", "The classes need a newer JVM: choose one with --java-home."),
+        ("unaligned versions", "Use the junit-platform-launcher of the same version as junit-platform-engine."),
+        (
+            "NoSuchMethodError",
+            "The class path mixes versions of a library. For JUnit, use the junit-platform-launcher of the same version as junit-platform-engine.",
+        ),
+        ("ClassNotFoundException", "A class is missing: add its jar to --classpath."),
+        ("InaccessibleObjectException", "Pass the build's --add-opens flags with --jvm-arg."),
+        ("FileNotFoundException", "Set --working-dir to where the build runs the tests."),
+        ("NoSuchFileException", "Set --working-dir to where the build runs the tests."),
+    ];
+    let known = cures.iter().find(|(symptom, _)| failure.contains(symptom));
+    known.map_or("Make them pass, or match the build's test JVM with --jvm-arg and --working-dir.", |(_, cure)| cure)
+}
+
+fn stateful_without_initializer<'p>(program: &'p Program) -> Vec<&'p str> {
+    let has_variable = |class: &&crate::project::Class| {
+        class.file.fields.iter().any(|field| field.is(access::STATIC) && !field.is(access::FINAL))
+    };
+    program
+        .classes
+        .iter()
+        .filter(has_variable)
+        .filter(|class| class.file.find_method(b"<clinit>", b"()V").is_none())
+        .map(|class| &*class.stored.name)
+        .collect()
+}
+
+/// The JDK calls an enum's `values` once and keeps the result, which says nothing about the tests.
+fn enum_values_counters(program: &Program) -> BTreeSet<u32> {
+    let enums = program.classes.iter().filter(|class| class.file.super_name() == b"java/lang/Enum");
+    enums
+        .filter_map(|class| {
+            Some(
+                (class.first_method
+                    + class
+                        .file
+                        .methods
+                        .iter()
+                        .position(|method| method.name == b"values" && method.descriptor.starts_with(b"()"))?)
+                    as u32,
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,267 @@
+//! Gathers the agent's events, pass by pass, into samples for each test and class initialiser.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use super::tree::Tree;
+use crate::jvm::protocol::{Event, NodeId, NodeKind, Permits, Recording};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    First,
+    Second,
+    Third,
+    /// The class by itself, in a new JVM.
+    Alone,
+}
+
+/// What one node, without its children, or one initialiser executed in one pass.
+#[derive(Default)]
+pub struct Sample {
+    pub steps: u64,
+    pub time: Duration,
+    /// Sorted by counter.
+    pub counts: Vec<(u32, u32)>,
+    pub failure: Option<String>,
+}
+
+impl Sample {
+    pub fn count(&self, counter: usize) -> u32 {
+        self.counts.binary_search_by_key(&(counter as u32), |entry| entry.0).map_or(0, |index| self.counts[index].1)
+    }
+
+    pub fn differs(a: Option<&Self>, b: Option<&Self>, ignored: &BTreeSet<u32>) -> bool {
+        let counted = |entry: &&(u32, u32)| !ignored.contains(&entry.0);
+        match (a, b) {
+            (Some(a), Some(b)) => {
+                a.counts != b.counts && !a.counts.iter().filter(counted).eq(b.counts.iter().filter(counted))
+            }
+            _ => a.is_some() != b.is_some(),
+        }
+    }
+
+    fn add(&mut self, steps: u64, time: Duration, counts: Vec<(u32, u32)>) {
+        self.steps += steps;
+        self.time += time;
+        let needs_merging = !self.counts.is_empty() && !counts.is_empty();
+        self.counts.extend(counts);
+        if needs_merging {
+            self.counts.sort_by_key(|entry| entry.0);
+            self.counts.dedup_by(|later, kept| {
+                let same = later.0 == kept.0;
+                kept.1 = kept.1.saturating_add(if same { later.1 } else { 0 });
+                same
+            });
+        }
+    }
+}
+
+pub struct Observed {
+    pub id: String,
+    pub display_name: String,
+    pub kind: NodeKind,
+    /// Within its suite.
+    pub parent: Option<usize>,
+    /// By [`Pass`].
+    pub samples: [Option<Sample>; 4],
+    /// The classes whose static state changed around the time that it first ran.
+    pub changed_state: BTreeSet<String>,
+}
+
+/// One test class under one driver. Its first node is the class.
+#[derive(Default)]
+pub struct Suite {
+    pub nodes: Vec<Observed>,
+    by_id: HashMap<String, usize>,
+    pub uses_shared: bool,
+}
+
+pub struct Initializer {
+    pub class: String,
+    /// The test during which it ran; numbered once the tree is built.
+    pub trigger: Option<NodeId>,
+    place: (SuiteKey, usize),
+    pub sample: Sample,
+}
+
+/// A test class and a driver.
+type SuiteKey = (usize, usize);
+
+/// What ended a JVM with no mutant on.
+#[derive(Clone, Default)]
+pub struct Crashes {
+    /// Test ids, with the cause.
+    pub tests: Vec<(String, String)>,
+    pub whole_class: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Recordings {
+    classes: Vec<String>,
+    crashes: Vec<Crashes>,
+    suites: BTreeMap<SuiteKey, Suite>,
+    initializers: Vec<Initializer>,
+    changed_files: BTreeSet<String>,
+    new_files: BTreeSet<String>,
+    temporary_files: [BTreeSet<String>; 4],
+}
+
+impl Suite {
+    pub fn has_content(&self) -> bool {
+        self.has_failure() || self.nodes.iter().any(|node| node.kind == NodeKind::Test)
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.nodes.iter().flat_map(|node| node.samples.iter().flatten()).any(|sample| sample.failure.is_some())
+    }
+
+    pub fn differs(&self, a: Pass, b: Pass, ignored: &BTreeSet<u32>) -> bool {
+        self.has_content()
+            && self.nodes.iter().any(|node| {
+                Sample::differs(node.samples[a as usize].as_ref(), node.samples[b as usize].as_ref(), ignored)
+            })
+    }
+
+    fn start(&mut self, id: String, display_name: String, kind: NodeKind, parent: Option<usize>) -> usize {
+        let Some(&known) = self.by_id.get(&id) else {
+            self.by_id.insert(id.clone(), self.nodes.len());
+            self.nodes.push(Observed {
+                id,
+                display_name,
+                kind,
+                parent,
+                samples: Default::default(),
+                changed_state: BTreeSet::new(),
+            });
+            return self.nodes.len() - 1;
+        };
+        // Arguments that change from run to run cannot be chosen by their number.
+        if let Some(parent) = parent.filter(|_| self.nodes[known].display_name != display_name) {
+            self.nodes[parent].kind = NodeKind::Atomic;
+        }
+        known
+    }
+
+    fn sample(&mut self, node: usize, pass: Pass) -> &mut Sample {
+        self.nodes[node].samples[pass as usize].get_or_insert_default()
+    }
+}
+
+impl Recordings {
+    pub fn new(classes: &[String]) -> Self {
+        Self { classes: classes.to_vec(), crashes: vec![Crashes::default(); classes.len()], ..Self::default() }
+    }
+
+    pub fn is_abandoned(&self, class: usize) -> bool {
+        self.crashes[class].whole_class.is_some()
+    }
+
+    pub fn skipped(&self, class: usize) -> Vec<String> {
+        self.crashes[class].tests.iter().map(|(id, _)| id.clone()).collect()
+    }
+
+    /// Forgets all tests, and leaves out the one that ended the JVM or, failing that, its class.
+    pub fn start_over_without(&mut self, class: usize, id: Option<String>, cause: String) {
+        // A root's id is its driver's number.
+        match id.filter(|id| id.parse::<usize>().is_err() && !self.skipped(class).contains(id)) {
+            Some(id) => self.crashes[class].tests.push((id, cause)),
+            None => self.crashes[class] = Crashes { tests: vec![], whole_class: Some(cause) },
+        }
+        self.suites.clear();
+        self.initializers.clear();
+    }
+
+    pub fn fail_class(&mut self, class: usize, pass: Pass, cause: &str) {
+        for (_, suite) in self.suites.range_mut((class, 0)..(class + 1, 0)).filter(|(_, suite)| suite.has_content()) {
+            suite.sample(0, pass).failure = Some(cause.to_owned());
+        }
+    }
+
+    pub fn classes_where(&self, holds: impl Fn(&Suite) -> bool) -> Vec<usize> {
+        let mut classes: Vec<usize> =
+            self.suites.iter().filter(|(_, suite)| holds(suite)).map(|(key, _)| key.0).collect();
+        classes.dedup();
+        classes
+    }
+
+    pub fn add(&mut self, class: usize, pass: Pass, recording: Recording) {
+        self.changed_files.extend(recording.changed_files);
+        self.new_files.extend(recording.new_files);
+        self.temporary_files[pass as usize].extend(recording.temporary_files);
+
+        let mut key = (class, 0);
+        let (mut open, mut unchecked, mut initializing) = (Vec::<usize>::new(), Vec::new(), Vec::<usize>::new());
+        for event in recording.events {
+            if let (Event::Started { id, .. }, None) = (&event, open.last()) {
+                key.1 = id.parse().unwrap_or_default();
+                unchecked.clear();
+            }
+            let suite = self.suites.entry(key).or_default();
+            suite.uses_shared |= recording.used_shared;
+            match event {
+                Event::Started { id, display_name, kind } => {
+                    // An initialiser that threw never reports its end.
+                    initializing.clear();
+                    open.push(suite.start(id, display_name, kind, open.last().copied()));
+                }
+                Event::Finished { id, failure } => {
+                    initializing.clear();
+                    let Some(&node) = suite.by_id.get(&id) else { continue };
+                    let sample = suite.sample(node, pass);
+                    sample.failure = sample.failure.take().or(failure);
+                    // A launch that is cut short leaves its inner nodes open.
+                    open.retain(|&other| other != node && node != 0);
+                    unchecked.push(node);
+                }
+                Event::InitializerStarts(class) => {
+                    initializing.push(self.initializers.len());
+                    self.initializers.push(Initializer {
+                        class,
+                        trigger: None,
+                        place: (key, open.last().copied().unwrap_or_default()),
+                        sample: Sample::default(),
+                    });
+                }
+                Event::InitializerEnds(class) => initializing.retain(|&index| self.initializers[index].class != class),
+                Event::Counts { steps, time, counts } => match (initializing.last(), open.last()) {
+                    (Some(&initializer), _) => self.initializers[initializer].sample.add(steps, time, counts),
+                    (None, Some(&node)) => suite.sample(node, pass).add(steps, time, counts),
+                    (None, None) => {}
+                },
+                Event::StateChecked(changed) => {
+                    for node in unchecked.drain(..).chain(open.iter().copied()) {
+                        suite.nodes[node].changed_state.extend(changed.iter().cloned());
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn finish(mut self, ignored_counters: &BTreeSet<u32>) -> (Tree, Permits, Vec<Initializer>) {
+        let mut tree = Tree::default();
+        let mut roots = HashMap::new();
+        for (class, crashes) in self.classes.iter().zip(&self.crashes) {
+            tree.crashed.extend(crashes.whole_class.iter().map(|cause| (class.clone(), cause.clone())));
+            tree.crashed.extend(crashes.tests.iter().map(|(id, cause)| (format!("{class}.{id}"), cause.clone())));
+        }
+        for (key, suite) in std::mem::take(&mut self.suites).into_iter().filter(|(_, suite)| suite.has_content()) {
+            roots.insert(
+                key,
+                tree.add_suite(self.classes[key.0].clone(), key.1, self.skipped(key.0), suite, ignored_counters),
+            );
+        }
+        for initializer in &mut self.initializers {
+            initializer.trigger = roots.get(&initializer.place.0).map(|root| root + initializer.place.1);
+        }
+        let [first, second, ..] = &self.temporary_files;
+        // The deepest first, so that a folder is empty when its turn comes.
+        let stale_temporary_files =
+            first.iter().rev().filter(|file| second.contains(*file) && !file.is_empty()).cloned().collect();
+        let permits = Permits {
+            files: self.changed_files.into_iter().collect(),
+            trees: self.new_files.into_iter().collect(),
+            stale_temporary_files,
+        };
+        (tree, permits, self.initializers)
+    }
+}

@@ -1,0 +1,178 @@
+//! All tests and their containers, in the order in which the suite runs them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::recording::{Pass, Sample, Suite};
+use crate::jvm::protocol::{NodeId, NodeKind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Health {
+    Sound,
+    /// It failed in the shared JVM, and passed with its class in a new one.
+    FreshOnly,
+    /// It, or a container of it, fails without a mutant.
+    Red,
+}
+
+pub struct Node {
+    pub id: String,
+    pub display_name: String,
+    pub kind: NodeKind,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    suite: usize,
+    pub health: Health,
+    /// Whether it, or anything below it, may run in fresh state only.
+    pub needs_fresh: bool,
+    /// The most that it took in any pass, with all below it.
+    pub steps: u64,
+    pub longest: Duration,
+    /// What it takes when warm, with all below it.
+    pub cost: Duration,
+    /// Its first two runs executed different code.
+    pub is_uneven: bool,
+    /// So did its later runs: it is random, or depends on the time.
+    pub is_noisy: bool,
+    pub(super) samples: [Option<Sample>; 4],
+    pub(super) changed_state: BTreeSet<String>,
+}
+
+/// One test class under one driver.
+pub struct TestClass {
+    pub name: String,
+    pub driver: usize,
+    /// The first is the class itself.
+    pub nodes: Range<NodeId>,
+    pub skipped: Vec<String>,
+    pub uses_shared: bool,
+}
+
+#[derive(Default)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    pub classes: Vec<TestClass>,
+    /// The names of the tests that end the JVM unmutated, with the cause.
+    pub(super) crashed: Vec<(String, String)>,
+    /// The most that a test took longer in a cold JVM than in a warm one.
+    pub warm_up: Duration,
+}
+
+impl Node {
+    pub(super) fn sample(&self, pass: Pass) -> Option<&Sample> {
+        self.samples[pass as usize].as_ref()
+    }
+
+    fn failure(&self) -> Option<&str> {
+        self.samples.iter().rev().flatten().find_map(|sample| sample.failure.as_deref())
+    }
+}
+
+impl Tree {
+    /// Returns the number of its root.
+    pub(super) fn add_suite(
+        &mut self,
+        name: String,
+        driver: usize,
+        skipped: Vec<String>,
+        suite: Suite,
+        ignored: &BTreeSet<u32>,
+    ) -> NodeId {
+        let root = self.nodes.len();
+        for observed in suite.nodes {
+            let parent = observed.parent.map(|parent| root + parent);
+            let samples = || observed.samples.iter().flatten();
+            let [first, second, third, alone] = observed.samples.each_ref().map(Option::as_ref);
+            let (cost, longest) = (
+                samples().map(|sample| sample.time).min().unwrap_or_default(),
+                samples().map(|sample| sample.time).max().unwrap_or_default(),
+            );
+            let is_uneven = Sample::differs(first, second, ignored);
+            let health = match parent.map(|parent| &self.nodes[parent].health) {
+                Some(Health::Red) => Health::Red,
+                inherited if samples().all(|sample| sample.failure.is_none()) => {
+                    inherited.cloned().unwrap_or(Health::Sound)
+                }
+                _ if alone.is_some_and(|sample| sample.failure.is_none()) => Health::FreshOnly,
+                _ => Health::Red,
+            };
+            self.warm_up = self.warm_up.max(longest.saturating_sub(cost));
+            self.nodes.push(Node {
+                id: observed.id,
+                display_name: observed.display_name,
+                kind: observed.kind,
+                parent,
+                children: Vec::new(),
+                suite: self.classes.len(),
+                needs_fresh: health == Health::FreshOnly,
+                health,
+                steps: samples().map(|sample| sample.steps).max().unwrap_or_default(),
+                longest,
+                cost,
+                is_uneven,
+                is_noisy: is_uneven && Sample::differs(second, third, ignored),
+                samples: observed.samples,
+                changed_state: observed.changed_state,
+            });
+        }
+        for child in (root..self.nodes.len()).rev() {
+            let Node { parent, steps, longest, cost, needs_fresh, .. } = self.nodes[child];
+            if let Some(parent) = parent.map(|parent| &mut self.nodes[parent]) {
+                parent.children.push(child);
+                parent.steps += steps;
+                parent.longest += longest;
+                parent.cost += cost;
+                parent.needs_fresh |= needs_fresh;
+            }
+        }
+        self.nodes[root..].iter_mut().for_each(|node| node.children.reverse());
+        self.classes.push(TestClass {
+            name,
+            driver,
+            nodes: root..self.nodes.len(),
+            skipped,
+            uses_shared: suite.uses_shared,
+        });
+        root
+    }
+
+    pub fn class_of(&self, node: NodeId) -> &TestClass {
+        &self.classes[self.nodes[node].suite]
+    }
+
+    pub fn root_of(&self, node: NodeId) -> NodeId {
+        self.class_of(node).nodes.start
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = NodeId> {
+        self.classes.iter().map(|class| class.nodes.start).filter(|&root| self.nodes[root].health != Health::Red)
+    }
+
+    /// The node, then its containers.
+    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// The smallest part of the suite that holds `node` and can run by itself.
+    pub fn unit_of(&self, node: NodeId) -> NodeId {
+        self.lineage(node).filter(|&ancestor| self.nodes[ancestor].kind == NodeKind::Atomic).last().unwrap_or(node)
+    }
+
+    /// As Pitest names tests.
+    pub fn name(&self, node: NodeId) -> String {
+        let (class, id) = (&self.class_of(node).name, &self.nodes[node].id);
+        if self.nodes[node].parent.is_none() || id == "*" { class.clone() } else { format!("{class}.{id}") }
+    }
+
+    pub fn usable_tests(&self) -> usize {
+        self.nodes.iter().filter(|node| node.kind == NodeKind::Test && node.health != Health::Red).count()
+    }
+
+    /// The name and failure of each test that fails without a mutant.
+    pub fn set_aside(&self) -> impl Iterator<Item = (String, String)> {
+        let red = (0..self.nodes.len()).filter(|&node| self.nodes[node].health == Health::Red);
+        red.filter_map(|node| Some((self.name(node), self.nodes[node].failure()?.to_owned())))
+            .chain(self.crashed.iter().cloned())
+    }
+}

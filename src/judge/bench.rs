@@ -1,0 +1,229 @@
+//! One lane's workers and the states in them. Gives each trial the state that it asks for, and
+//! replaces whatever is no longer fit.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::baseline::{Baseline, Health, Tree};
+use crate::exit::Exit;
+use crate::jvm::protocol::{Launch, Limits, NodeDescription, NodeId, Request, Slot, TrialReport};
+use crate::jvm::{Launcher, Worker};
+
+/// Frameworks keep spent loaders alive, so a JVM gets only so many.
+const MAX_LOADERS: usize = 1000;
+const LOADERS_PER_MEMORY_CHECK: usize = 16;
+
+/// What all lanes share.
+pub struct Workshop<'a> {
+    launcher: &'a Launcher<'a>,
+    baseline: &'a Baseline,
+    default_form: usize,
+    red: Vec<NodeId>,
+    /// Held by a trial that binds a fixed port or writes a shared file.
+    outside_world: Mutex<()>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Switch<'a> {
+    pub number: usize,
+    pub class: &'a str,
+    pub form: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Warm,
+    /// Warm, for tests that pass only in the application class loader.
+    WarmApplication,
+    NewLoader,
+    /// The loader of the last trial in [`Place::NewLoader`].
+    SameLoader,
+    NewJvm,
+}
+
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub place: Place,
+    pub mutant: Option<Switch<'a>>,
+    pub limits: Limits,
+    pub launches: &'a [Launch],
+    /// Tests whose failure does not count, beside those that the baseline set aside.
+    pub flaky: &'a [NodeId],
+}
+
+/// A worker, with what it has been told.
+struct Jvm {
+    worker: Worker,
+    described: HashSet<NodeId>,
+    forms: HashMap<String, usize>,
+    /// `None` once the warm state is spoiled.
+    warm: Option<Slot>,
+    has_fresh_loader: bool,
+    loaders: usize,
+}
+
+pub struct Bench<'a> {
+    workshop: &'a Workshop<'a>,
+    main: Option<Jvm>,
+    /// Started ahead of need, and never used.
+    spare: Option<Worker>,
+    /// Changes whenever the warm state is replaced.
+    pub warm_generation: usize,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(launcher: &'a Launcher<'a>, baseline: &'a Baseline, default_form: usize) -> Self {
+        let red =
+            (0..baseline.tree.nodes.len()).filter(|&node| baseline.tree.nodes[node].health == Health::Red).collect();
+        Self { launcher, baseline, default_form, red, outside_world: Mutex::default() }
+    }
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(workshop: &'a Workshop<'a>, started: Option<Worker>) -> Self {
+        Self { workshop, main: started.map(|worker| Jvm::new(workshop, worker)), spare: None, warm_generation: 0 }
+    }
+
+    /// Takes over the baseline's JVM, swapping all its probes for switches in one go.
+    pub fn adopting_baseline(workshop: &'a Workshop<'a>, mut worker: Worker, mutated_classes: &[&str]) -> Self {
+        worker.send(&Request::Swap { classes: mutated_classes, form: workshop.default_form });
+        Self::new(workshop, Some(worker))
+    }
+
+    pub fn spoil_warm_state(&mut self) {
+        self.main.iter_mut().for_each(|jvm| jvm.warm = None);
+        self.warm_generation += 1;
+    }
+
+    pub fn retire(&mut self) {
+        self.main = None;
+        self.warm_generation += 1;
+    }
+
+    pub fn run(&mut self, trial: Trial) -> Result<TrialReport> {
+        let tree = &self.workshop.baseline.tree;
+        if !trial.launches.iter().any(|launch| tree.class_of(launch.root).uses_shared) {
+            let report = self.run_or_retry(trial)?;
+            if !report.used_shared {
+                return Ok(report);
+            }
+        }
+        let _alone = self.workshop.outside_world.lock().unwrap_or_else(PoisonError::into_inner);
+        self.run_or_retry(trial)
+    }
+
+    /// An earlier mutant may have broken the JVM, so a failure of ours gets one new start.
+    fn run_or_retry(&mut self, trial: Trial) -> Result<TrialReport> {
+        match self.run_once(trial) {
+            Err(error) if Exit::of(&error) == Exit::Internal => self.run_once(trial),
+            result => result,
+        }
+    }
+
+    fn run_once(&mut self, trial: Trial) -> Result<TrialReport> {
+        if trial.place == Place::NewJvm {
+            return self.new_jvm(true)?.run(self.workshop, trial, Slot::Application, false);
+        }
+        if trial.place == Place::WarmApplication
+            && self.main.as_ref().is_some_and(|jvm| jvm.warm != Some(Slot::Application))
+        {
+            self.retire();
+        }
+        let mut jvm = match self.main.take() {
+            Some(jvm) => jvm,
+            None => self.new_jvm(false)?,
+        };
+        let (slot, renew) = match trial.place {
+            Place::Warm | Place::WarmApplication => (jvm.warm.unwrap_or(Slot::Warm), jvm.warm.is_none()),
+            place => (Slot::Fresh, !std::mem::replace(&mut jvm.has_fresh_loader, true) || place == Place::NewLoader),
+        };
+        jvm.warm = jvm.warm.or(Some(slot).filter(|&slot| slot == Slot::Warm));
+        jvm.loaders += usize::from(renew);
+        let report = jvm.run(self.workshop, trial, slot, renew);
+
+        let ran_out_of_memory = |report: &TrialReport| {
+            report.setback.as_ref().is_some_and(|setback| setback.message.contains("OutOfMemoryError"))
+        };
+        let is_worn = jvm.loaders >= MAX_LOADERS
+            || renew && jvm.loaders % LOADERS_PER_MEMORY_CHECK == 0 && jvm.worker.is_bloated();
+        if jvm.worker.is_fit && !is_worn && report.as_ref().is_ok_and(|report| !ran_out_of_memory(report)) {
+            self.main = Some(jvm);
+        } else {
+            self.retire();
+        }
+        report
+    }
+
+    /// One new JVM tends to be followed by another.
+    fn new_jvm(&mut self, start_next: bool) -> Result<Jvm> {
+        let start = || self.workshop.launcher.start(self.workshop.default_form);
+        let worker = self.spare.take().map_or_else(start, Ok)?;
+        self.spare = start_next.then(start).transpose()?;
+        Ok(Jvm::new(self.workshop, worker))
+    }
+}
+
+impl Jvm {
+    fn new(workshop: &Workshop, mut worker: Worker) -> Self {
+        worker.send(&Request::Permit(&workshop.baseline.permits));
+        Self {
+            worker,
+            described: HashSet::new(),
+            forms: HashMap::new(),
+            warm: Some(Slot::Application),
+            has_fresh_loader: false,
+            loaders: 0,
+        }
+    }
+
+    fn run(&mut self, workshop: &Workshop, trial: Trial, slot: Slot, renew: bool) -> Result<TrialReport> {
+        let tree = &workshop.baseline.tree;
+        trial.launches.iter().for_each(|launch| self.describe(tree, launch.root));
+        if let Some(Switch { class, form, .. }) =
+            trial.mutant.filter(|switch| switch.form != *self.forms.get(switch.class).unwrap_or(&workshop.default_form))
+        {
+            self.worker.send(&Request::Swap { classes: &[class], form });
+            self.forms.insert(class.to_owned(), form);
+        }
+        let masked = &[&workshop.red, trial.flaky].concat();
+        let request = Request::Trial {
+            slot,
+            renew,
+            mutant: trial.mutant.map(|switch| switch.number),
+            limits: &trial.limits,
+            masked,
+            launches: trial.launches,
+        };
+        self.worker.ask(&request, TrialReport::decode)?.or_else(|death| {
+            let complaint = format!("{} before a test had started", death.cause);
+            TrialReport::of_death(death, trial.launches, |node| (node < tree.nodes.len()).then(|| tree.root_of(node)))
+                .context(complaint)
+        })
+    }
+
+    fn describe(&mut self, tree: &Tree, root: NodeId) {
+        if self.described.insert(root) {
+            let class = tree.class_of(root);
+            let describe = |node: NodeId| {
+                let known = &tree.nodes[node];
+                NodeDescription {
+                    node,
+                    id: &known.id,
+                    display_name: &known.display_name,
+                    steps: known.steps,
+                    time: known.longest,
+                }
+            };
+            let nodes: Vec<_> = class.nodes.clone().map(describe).collect();
+            self.worker.send(&Request::Describe {
+                root,
+                class: &class.name,
+                driver: class.driver,
+                skipped: &class.skipped,
+                nodes: &nodes,
+            });
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! When a test counts as hung. Steps are counted, so that machine load decides nothing; the clock
+//! is only the backstop for blocking and for loops inside libraries.
+
+use std::time::Duration;
+
+use crate::jvm::protocol::Limits;
+
+const STEP_FACTOR: u64 = 100;
+const STEP_CEILING: u64 = 200_000_000;
+const CPU_CEILING: Duration = Duration::from_secs(1);
+const CLOCK_FACTOR: u64 = 2;
+
+/// The limits that decide a verdict. `warm_up` keeps start-up out of them.
+pub fn patient(timeout: Duration, warm_up: Duration) -> Limits {
+    Limits {
+        shortcuts: true,
+        step_factor: STEP_FACTOR,
+        step_slack: 0,
+        step_ceiling: STEP_CEILING,
+        cpu: CPU_CEILING,
+        clock_factor: CLOCK_FACTOR,
+        clock_slack: timeout + warm_up * 2,
+        one_clock: false,
+    }
+}
+
+/// Limits that only raise a suspicion, so that other tests get their chance to fail first.
+pub fn hasty(timeout: Duration, warm_up: Duration, initializer_steps: u64) -> Limits {
+    Limits {
+        step_factor: 10,
+        step_slack: 2 * initializer_steps,
+        step_ceiling: 0,
+        clock_factor: 4,
+        ..patient(timeout.min(Duration::from_millis(500)), warm_up)
+    }
+}
+
+/// For `verify`: no counting, no shortcuts, and one clock for the whole suite.
+pub fn reference(timeout: Duration, suite: Duration) -> Limits {
+    Limits {
+        shortcuts: false,
+        step_factor: 0,
+        clock_slack: suite * CLOCK_FACTOR as u32 + timeout,
+        one_clock: true,
+        ..patient(timeout, Duration::ZERO)
+    }
+}

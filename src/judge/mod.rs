@@ -1,0 +1,198 @@
+//! Runs the plan on workers, and applies the verdict rules.
+
+mod bench;
+mod knowledge;
+mod limits;
+mod reference;
+mod rules;
+
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::baseline::Baseline;
+use crate::exit::Exit;
+use crate::jvm::protocol::{Ending, NodeId, Setback};
+use crate::jvm::{Launcher, Worker};
+use crate::mutate::Mutant;
+use crate::outcome::Status;
+use crate::plan::{Planner, Rung};
+use crate::project::Program;
+use crate::weave::Woven;
+use bench::{Bench, Switch, Workshop};
+use knowledge::Knowledge;
+pub use reference::verify;
+use rules::Judge;
+
+/// The form that a worker loads classes in when it is started for mutants.
+pub const FIRST_SCHEMA: usize = 1;
+/// Neighbours share a worker, so that each can start with the last one's killer.
+const MAX_NEIGHBOURS: usize = 12;
+/// Planned effort, were every mutant to survive, that pays for warming up one more JVM.
+const EFFORT_PER_WORKER: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub status: Status,
+    pub killer: Option<NodeId>,
+    pub reason: Option<String>,
+    pub tests_run: usize,
+    /// The dearest way in which it was run.
+    pub rung: Option<Rung>,
+    pub time: Duration,
+}
+
+impl Verdict {
+    pub fn new(status: Status, reason: Option<String>) -> Self {
+        Self { status, killer: None, reason, tests_run: 0, rung: None, time: Duration::ZERO }
+    }
+
+    fn detected(setback: Setback) -> Self {
+        let (status, reason) = match setback.ending {
+            Ending::Failed if setback.message.starts_with("java.lang.VerifyError") => {
+                return Self::new(Status::Error, Some(setback.message));
+            }
+            Ending::Failed | Ending::Died => (Status::Killed, setback.message),
+            Ending::OutOfSteps => (Status::TimedOut, "the test passed its limit of steps".to_owned()),
+            Ending::OutOfTime => (Status::TimedOut, "the test passed its limit of time".to_owned()),
+        };
+        Self { killer: Some(setback.node), ..Self::new(status, Some(reason)) }
+    }
+
+    /// Our own failure earns the mutant no credit. Only an error with a known cause ends the run.
+    fn or_error(result: Result<Self>) -> Result<Self> {
+        result.or_else(|error| match Exit::of(&error) {
+            Exit::Internal => Ok(Self::new(Status::Error, Some(format!("{error:#}")))),
+            _ => Err(error),
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub jobs: usize,
+    /// Added to twice a test's own time, to give its limit on the clock.
+    pub timeout: Duration,
+    pub reversed: bool,
+}
+
+/// Everything that judging reads.
+pub struct Case<'a> {
+    pub program: &'a Program<'a>,
+    pub mutants: &'a [&'a Mutant],
+    pub woven: &'a Woven,
+    pub launcher: &'a Launcher<'a>,
+    pub baseline: &'a Baseline,
+    pub planner: &'a Planner<'a>,
+    pub settings: Settings,
+}
+
+pub struct Judged {
+    /// `None` for the mutants that were still waiting when the run was stopped.
+    pub verdicts: Vec<Option<Verdict>>,
+    /// The tests that turned out to fail now and then without a mutant, with one such failure.
+    pub flaky: Vec<(NodeId, String)>,
+    pub stopped_by: Option<anyhow::Error>,
+}
+
+/// `warmed` is the baseline's JVM, and `started` are further ones that load the first schema.
+pub fn judge_all(
+    case: &Case,
+    mut warmed: Option<Worker>,
+    mut started: Vec<Worker>,
+    on_verdict: &(dyn Fn(&Verdict) + Sync),
+) -> Judged {
+    let workshop = Workshop::new(case.launcher, case.baseline, FIRST_SCHEMA);
+    let knowledge = Knowledge::new(&case.baseline.tree, case.launcher.uses_modules);
+    let verdicts = Mutex::new(vec![None; case.mutants.len()]);
+    let record = |mutant: usize, verdict: Verdict| {
+        let mut verdicts = verdicts.lock().expect("no thread panics while it holds the lock");
+        if verdicts[mutant].is_none() {
+            on_verdict(&verdict);
+        }
+        verdicts[mutant] = Some(verdict);
+    };
+    let mut waiting: Vec<usize> = (0..case.mutants.len()).collect();
+    let mut stopped_by = None;
+    // A test that proves flaky takes its kills with it, and those mutants go round again.
+    while !waiting.is_empty() && stopped_by.is_none() {
+        let (batches, effort) = batches(case, &waiting);
+        let workers = case.settings.jobs.min(1 + effort.div_duration_f32(EFFORT_PER_WORKER) as usize);
+        let bench = |_| match warmed.take() {
+            Some(worker) => Bench::adopting_baseline(&workshop, worker, &mutated_classes(case)),
+            None => Bench::new(&workshop, started.pop()),
+        };
+        let judges: Vec<Judge> = (0..workers).map(bench).map(|bench| Judge::new(case, &knowledge, bench)).collect();
+        started.clear();
+        stopped_by = share_out(judges, batches, |judge, batch| {
+            batch.into_iter().try_for_each(|mutant| judge.judge(mutant, &record))
+        })
+        .err();
+
+        let verdicts = verdicts.lock().expect("the workers have finished");
+        let is_tainted = |verdict: &Verdict| verdict.killer.is_some_and(|killer| knowledge.is_flaky(killer));
+        waiting = (0..verdicts.len()).filter(|&mutant| verdicts[mutant].as_ref().is_some_and(is_tainted)).collect();
+    }
+    let mut verdicts = verdicts.into_inner().expect("the workers have finished");
+    waiting.into_iter().for_each(|mutant| verdicts[mutant] = None);
+    for (mutant, verdict) in verdicts.iter_mut().enumerate() {
+        if verdict.as_ref().is_some_and(|verdict| verdict.status == Status::Survived)
+            && !case.planner.is_covered(mutant, |node| knowledge.is_flaky(node))
+        {
+            *verdict = Some(Verdict::new(Status::NoCoverage, None));
+        }
+    }
+    Judged { verdicts, flaky: knowledge.into_flaky(), stopped_by }
+}
+
+fn mutated_classes<'a>(case: &Case<'a>) -> Vec<&'a str> {
+    let classes = case.program.classes.iter().zip(&case.woven.forms);
+    classes.filter(|(_, forms)| forms.len() > FIRST_SCHEMA).map(|(class, _)| &*class.stored.name).collect()
+}
+
+/// Runs of neighbours, the dearest first so that no worker is left with a long one at the end.
+fn batches(case: &Case, mutants: &[usize]) -> (Vec<Vec<usize>>, Duration) {
+    let method = |mutant: usize| (case.mutants[mutant].class, case.mutants[mutant].method);
+    let runs = mutants.chunk_by(|&a, &b| method(a) == method(b)).flat_map(|run| run.chunks(MAX_NEIGHBOURS));
+    let mut batches: Vec<(Duration, Vec<usize>)> =
+        runs.map(|run| (run.iter().map(|&mutant| case.planner.effort(mutant)).sum(), run.to_vec())).collect();
+    batches.sort_by_key(|(effort, _)| std::cmp::Reverse(*effort));
+    if case.settings.reversed {
+        batches.reverse();
+        batches.iter_mut().for_each(|(_, batch)| batch.reverse());
+    }
+    let effort = batches.iter().map(|(effort, _)| effort).sum();
+    (batches.into_iter().map(|(_, batch)| batch).collect(), effort)
+}
+
+/// Gives each lane a thread, and each item to the next lane that is free. The first error stops all.
+fn share_out<L: Send, T: Send>(
+    lanes: Vec<L>,
+    items: Vec<T>,
+    work: impl Fn(&mut L, T) -> Result<()> + Sync,
+) -> Result<()> {
+    let (sender, queue) = crossbeam_channel::unbounded();
+    items.into_iter().for_each(|item| drop(sender.send(item)));
+    let drain = |mut lane: L| {
+        queue.try_iter().try_for_each(|item| work(&mut lane, item)).inspect_err(|_| queue.try_iter().for_each(drop))
+    };
+    thread::scope(|scope| {
+        let threads: Vec<_> = lanes.into_iter().map(|lane| scope.spawn(|| drain(lane))).collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+impl Case<'_> {
+    /// `None` if the mutant could not be woven.
+    fn switch(&self, mutant: usize) -> Option<Switch<'_>> {
+        Some(Switch {
+            number: mutant,
+            class: &self.program.classes[self.mutants[mutant].class].stored.name,
+            form: self.woven.placements[mutant]?.form,
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! The definition of a right verdict: the plain mutant, a fresh JVM, and every test.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::bench::{Bench, Place, Switch, Trial, Workshop};
+use super::{Settings, Verdict, limits, share_out};
+use crate::baseline::{Baseline, UNMUTATED_FORM};
+use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
+use crate::mutate::Mutant;
+use crate::outcome::Status;
+use crate::plan::{Rung, Stage, launches};
+use crate::project::{Program, Project};
+use crate::weave;
+
+/// Calls `on_verdict` with each mutant, its verdict and the name of its killer, as they come.
+pub fn verify(
+    project: &Project,
+    java: &JavaHome,
+    program: &Program,
+    mutants: &[&Mutant],
+    settings: Settings,
+    workers: WorkerSettings,
+    on_verdict: &(dyn Fn(&Mutant, Verdict, Option<String>) + Sync),
+) -> Result<()> {
+    let plain: Vec<Vec<u8>> = mutants.par_iter().map(|mutant| weave::plain(program, mutant)).collect::<Result<_>>()?;
+    let mut forms: BTreeMap<&str, Vec<Vec<u8>>> = BTreeMap::new();
+    let mut switches = Vec::new();
+    for (number, bytes) in plain.into_iter().enumerate() {
+        let stored = program.classes[mutants[number].class].stored;
+        let forms = forms.entry(&stored.name).or_insert_with(|| vec![stored.bytes.clone()]);
+        switches.push(Switch { number, class: &stored.name, form: forms.len() });
+        forms.push(bytes);
+    }
+    let classes: Vec<Forms> = forms.iter().map(|(name, forms)| (*name, &forms[..])).collect();
+    let launcher = Launcher::new(project, java, &classes, 0, workers)?;
+    let baseline = Baseline::plain(&launcher, &program.test_candidates(project)?)?;
+    let tree = &baseline.tree;
+
+    let limits = limits::reference(settings.timeout, tree.roots().map(|root| tree.nodes[root].longest).sum());
+    let launches = &launches(tree, &Stage { rung: Rung::WholeSuite, tests: Vec::new() });
+    let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM);
+    let benches = (0..settings.jobs.min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();
+    share_out(benches, switches, |bench, switch| {
+        let report = bench.run(Trial { place: Place::NewJvm, mutant: Some(switch), limits, launches, flaky: &[] });
+        let verdict = Verdict::or_error(
+            report.map(|report| report.setback.map_or_else(|| Verdict::new(Status::Survived, None), Verdict::detected)),
+        )?;
+        let killer = verdict.killer.map(|node| tree.name(node));
+        on_verdict(mutants[switch.number], verdict, killer);
+        Ok(())
+    })
+}

@@ -1,0 +1,373 @@
+//! The verdict rules: what makes a failure a kill, and a pass a survival. Whatever a rung leaves
+//! in doubt goes to a dearer one. See `docs/verdicts.md`.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use super::bench::{Bench, Place, Switch, Trial};
+use super::knowledge::Knowledge;
+use super::{Case, Verdict, limits};
+use crate::baseline::Tree;
+use crate::jvm::protocol::{Ending, Launch, Limits, NodeId, Setback, TrialReport};
+use crate::outcome::Status;
+use crate::plan::{Rung, Stage, alone, launches};
+
+/// Suspected hangs that may wait while other tests get their chance to fail.
+const MAX_SUSPICIONS: usize = 6;
+/// Unmutated passes that clear a test of being flaky, once there is reason to ask.
+const AUDIT_RUNS: usize = 8;
+/// Unmutated failures in a row that show a test not to work on a rung.
+const STEADY_FAILURES: usize = 4;
+/// Chances for a failure in fresh state to happen a second time.
+const REPEATS: usize = 3;
+const MAX_ATTEMPTS: usize = 10_000;
+
+pub struct Judge<'a> {
+    case: &'a Case<'a>,
+    tree: &'a Tree,
+    knowledge: &'a Knowledge<'a>,
+    bench: Bench<'a>,
+    history: WarmHistory,
+    /// Survivors that may have spoiled the warm state, each with the test that noticed.
+    suspects: Vec<(usize, NodeId)>,
+}
+
+/// What has happened in the current warm state.
+#[derive(Default)]
+struct WarmHistory {
+    generation: usize,
+    survivors: Vec<usize>,
+    /// For each test, how many survivors there were when it last passed.
+    last_passed: HashMap<NodeId, usize>,
+}
+
+/// The progress of one mutant.
+struct Hearing<'a> {
+    switch: Switch<'a>,
+    /// Each stage, and whether its limits are the deciding ones.
+    agenda: VecDeque<(Stage, bool)>,
+    suspicions: usize,
+    /// Tests whose warm failure was not confirmed.
+    unexplained: Vec<NodeId>,
+    reached: bool,
+    tests_run: usize,
+    rung: Option<Rung>,
+}
+
+/// One stage, as it is being run.
+struct Attempt {
+    stage: Stage,
+    launches: Vec<Launch>,
+    place: Place,
+    limits: Limits,
+    is_patient: bool,
+}
+
+impl Hearing<'_> {
+    fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
+        if !tests.is_empty() {
+            self.agenda.push_front((Stage { rung, tests }, is_patient));
+        }
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(case: &'a Case<'a>, knowledge: &'a Knowledge<'a>, bench: Bench<'a>) -> Self {
+        Self {
+            case,
+            tree: &case.baseline.tree,
+            knowledge,
+            bench,
+            history: WarmHistory::default(),
+            suspects: Vec::new(),
+        }
+    }
+
+    /// Records this mutant's verdict, and new ones for any survivors that it casts doubt on.
+    pub fn judge(&mut self, mutant: usize, record: &impl Fn(usize, Verdict)) -> Result<()> {
+        record(mutant, Verdict::or_error(self.verdict(mutant, self.case.planner.stages(mutant)))?);
+        while let Some((suspect, noticed_by)) = self.suspects.pop() {
+            let mut tests: Vec<NodeId> =
+                self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests).collect();
+            tests.push(noticed_by);
+            record(suspect, Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]))?);
+        }
+        Ok(())
+    }
+
+    fn verdict(&mut self, mutant: usize, mut stages: Vec<Stage>) -> Result<Verdict> {
+        let Some(switch) = self.case.switch(mutant) else {
+            bail!("its method is too close to the JVM's limit of 64 KB to hold a switch")
+        };
+        if !self.case.planner.is_covered(mutant, |_| false) {
+            return Ok(Verdict::new(Status::NoCoverage, None));
+        }
+        let Some(planned) = stages.first().map(|stage| stage.tests.clone()) else {
+            return Ok(Verdict::new(
+                Status::Survived,
+                Some("no test reaches it with a value that the change would affect".into()),
+            ));
+        };
+        let start = Instant::now();
+        let neighbourhood = (self.case.mutants[mutant].class, Some(self.case.mutants[mutant].method));
+        self.knowledge.prefer_killers(neighbourhood, &mut stages[0].tests);
+        let agenda = stages.into_iter().map(|stage| (stage, false)).collect();
+        let mut hearing = Hearing {
+            switch,
+            agenda,
+            suspicions: 0,
+            unexplained: Vec::new(),
+            reached: false,
+            tests_run: 0,
+            rung: None,
+        };
+
+        let mut detection = self.hear(&mut hearing)?;
+        if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
+            // Something that outlives a class loader answered in its place.
+            hearing.next(Rung::Jvm, planned, true);
+            detection = self.hear(&mut hearing)?;
+        }
+        let killer = detection.as_ref().map(|setback| self.tree.unit_of(setback.node));
+        for test in hearing.unexplained.iter().copied().filter(|&test| Some(test) != killer) {
+            self.audit(test)?;
+        }
+        match killer {
+            Some(killer) => self.knowledge.killed(neighbourhood, killer),
+            None if hearing.rung == Some(Rung::Warm) => self.history().survivors.push(mutant),
+            None => {}
+        }
+        let verdict = detection.map_or_else(|| Verdict::new(Status::Survived, None), Verdict::detected);
+        Ok(Verdict { tests_run: hearing.tests_run, rung: hearing.rung, time: start.elapsed(), ..verdict })
+    }
+
+    /// Works through the agenda, up to a confirmed detection.
+    fn hear(&mut self, hearing: &mut Hearing) -> Result<Option<Setback>> {
+        for _ in 0..MAX_ATTEMPTS {
+            let Some((stage, is_patient)) = hearing.agenda.pop_front() else { return Ok(None) };
+            let (admitted, needs_application) = self.knowledge.admit(stage);
+            let mut admitted = admitted.into_iter();
+            let Some(stage) = admitted.next() else { continue };
+            hearing.agenda.extend(admitted.map(|dearer| (dearer, is_patient)));
+            hearing.rung = hearing.rung.max(Some(stage.rung));
+            let attempt = self.prepare(stage, is_patient, needs_application);
+            if let Some(detection) = self.attempt(hearing, &attempt)? {
+                return Ok(Some(detection));
+            }
+        }
+        bail!("its tests behave differently in each run")
+    }
+
+    fn prepare(&self, stage: Stage, is_patient: bool, needs_application: bool) -> Attempt {
+        let place = match stage.rung {
+            Rung::Warm if needs_application => Place::WarmApplication,
+            Rung::Warm => Place::Warm,
+            Rung::Loader | Rung::LoaderInOrder => Place::NewLoader,
+            Rung::Jvm | Rung::WholeSuite => Place::NewJvm,
+        };
+        let is_patient = is_patient || stage.rung >= Rung::LoaderInOrder;
+        let (timeout, warm_up) = (self.case.settings.timeout, self.tree.warm_up);
+        let limits = if is_patient {
+            limits::patient(timeout, warm_up)
+        } else {
+            limits::hasty(timeout, warm_up, self.case.planner.flow.initializer_steps)
+        };
+        Attempt { launches: launches(self.tree, &stage), stage, place, limits, is_patient }
+    }
+
+    fn run(
+        &mut self,
+        place: Place,
+        mutant: Option<Switch>,
+        limits: Limits,
+        launches: &[Launch],
+    ) -> Result<TrialReport> {
+        self.bench.run(Trial { place, mutant, limits, launches, flaky: &self.knowledge.masked() })
+    }
+
+    fn attempt(&mut self, hearing: &mut Hearing, attempt: &Attempt) -> Result<Option<Setback>> {
+        let report = self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?;
+        hearing.tests_run += report.tests_run;
+        hearing.reached |= report.reached;
+        self.follow_up_passes(hearing, attempt, &report);
+        let Some(setback) = report.setback else { return Ok(None) };
+        let only_suspected = match setback.ending {
+            Ending::OutOfSteps => !attempt.is_patient,
+            Ending::OutOfTime => attempt.stage.rung < Rung::Jvm,
+            Ending::Failed | Ending::Died => false,
+        };
+        if only_suspected {
+            self.postpone(hearing, attempt, &setback);
+            Ok(None)
+        } else if attempt.stage.rung == Rung::Warm {
+            self.confirm_warm(hearing, attempt, setback)
+        } else {
+            self.confirm_fresh(hearing, attempt, setback)
+        }
+    }
+
+    /// A pass counts only if the test really ran, and really executed the mutant.
+    fn follow_up_passes(&mut self, hearing: &mut Hearing, attempt: &Attempt, report: &TrialReport) {
+        if attempt.stage.rung == Rung::Warm {
+            let cached = report
+                .unreached
+                .iter()
+                .copied()
+                .filter(|&test| self.case.planner.always_reaches(hearing.switch.number, test));
+            hearing.next(Rung::Loader, cached.collect(), attempt.is_patient);
+            let passed = report.setback.as_ref().map_or(attempt.launches.len(), |setback| setback.launch);
+            self.note_passed(&attempt.launches[..passed]);
+        }
+        if !report.missing.is_empty() {
+            self.knowledge.cannot_select(&report.missing);
+            hearing.next(attempt.stage.rung, report.missing.clone(), attempt.is_patient);
+        }
+    }
+
+    /// Lets the untried tests go first, and then runs the suspect to the deciding limit.
+    fn postpone(&self, hearing: &mut Hearing, attempt: &Attempt, setback: &Setback) {
+        let selected = &attempt.launches[setback.launch].selected;
+        let holder = self.tree.lineage(setback.node).find(|node| selected.contains(node));
+        let suspects = holder.map_or_else(|| selected.clone(), |holder| vec![holder]);
+        let untried = attempt.launches[setback.launch..]
+            .iter()
+            .flat_map(|launch| &launch.selected)
+            .copied()
+            .filter(|test| !suspects.contains(test))
+            .collect();
+        // The clock's verdict needs a new JVM, and waiting for the clock is dear.
+        let (rung, weight) =
+            if setback.ending == Ending::OutOfTime { (Rung::Jvm, MAX_SUSPICIONS) } else { (attempt.stage.rung, 1) };
+        if hearing.suspicions < MAX_SUSPICIONS && !attempt.is_patient {
+            hearing.next(rung, suspects, true);
+            hearing.next(attempt.stage.rung, untried, false);
+        } else {
+            hearing.next(attempt.stage.rung, untried, true);
+            hearing.next(rung, suspects, true);
+        }
+        hearing.suspicions += weight;
+    }
+
+    /// The test must pass with the mutant off, and fail again with it on.
+    fn confirm_warm(&mut self, hearing: &mut Hearing, attempt: &Attempt, setback: Setback) -> Result<Option<Setback>> {
+        let test = self.tree.unit_of(setback.node);
+        let launch = [alone(self.tree, test)];
+        if self.run(attempt.place, None, attempt.limits, &launch)?.setback.is_some() {
+            let history = self.history();
+            let since = history.last_passed.get(&test).copied().unwrap_or_default();
+            let suspects: Vec<_> = history.survivors.drain(since..).map(|survivor| (survivor, test)).collect();
+            self.suspects.extend(suspects);
+        } else {
+            self.note_passed(&launch);
+            // A hang has been seen twice already: under the hasty limit, and under this one.
+            if setback.ending == Ending::OutOfSteps {
+                return Ok(Some(setback));
+            }
+            let again = self.run(attempt.place, Some(hearing.switch), attempt.limits, &launch)?.setback;
+            if let Some(again) = again.filter(is_failure) {
+                return Ok(Some(again));
+            }
+        }
+        self.bench.spoil_warm_state();
+        hearing.unexplained.push(test);
+        let others = attempt.stage.tests.iter().copied().filter(|&other| other != test);
+        hearing.next(Rung::Loader, [test].into_iter().chain(others).collect(), attempt.is_patient);
+        Ok(None)
+    }
+
+    /// The same tests must pass unmutated in the same kind of state, and the failure must repeat.
+    fn confirm_fresh(&mut self, hearing: &mut Hearing, attempt: &Attempt, setback: Setback) -> Result<Option<Setback>> {
+        let (rung, test) = (attempt.stage.rung, self.tree.unit_of(setback.node));
+        let launches = if rung == Rung::Loader {
+            vec![alone(self.tree, test)]
+        } else {
+            attempt.launches[..=setback.launch].to_vec()
+        };
+        let ran_the_same = attempt.launches[..=setback.launch] == launches;
+        let is_shady = self.tree.nodes[test].needs_fresh;
+        if !self.control(rung, &launches, if is_shady { AUDIT_RUNS } else { 1 })? {
+            hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
+            return Ok(None);
+        }
+        if ran_the_same && !is_failure(&setback) {
+            return Ok(Some(setback));
+        }
+        let repeats = |again: &Setback| is_failure(again) || again.ending == setback.ending;
+        let same_loader = (ran_the_same && rung == Rung::Loader && !is_shady).then_some(Place::SameLoader);
+        let chances = if ran_the_same { REPEATS } else { 1 };
+        for place in same_loader.into_iter().chain(std::iter::repeat_n(attempt.place, chances)) {
+            if let Some(again) =
+                self.run(place, Some(hearing.switch), attempt.limits, &launches)?.setback.filter(repeats)
+            {
+                return Ok(Some(again));
+            }
+        }
+        if rung == Rung::Loader {
+            // It may take an earlier test to set the failure up, and then the suite's order decides.
+            hearing.unexplained.push(test);
+            hearing.next(Rung::LoaderInOrder, attempt.stage.tests.clone(), true);
+        } else if self.control(rung, &launches, AUDIT_RUNS)? {
+            // It failed once in several runs, as a test with random input may. The rest must run.
+            let rest = attempt.launches[setback.launch + 1..].iter().map(|launch| launch.root).collect();
+            hearing.next(rung.min(Rung::Jvm), rest, true);
+        } else {
+            hearing.next(rung, attempt.stage.tests.clone(), true);
+        }
+        Ok(None)
+    }
+
+    /// Finds out whether a test that failed for no known reason is flaky.
+    fn audit(&mut self, test: NodeId) -> Result<()> {
+        for stage in self.knowledge.admit(Stage { rung: Rung::Loader, tests: vec![test] }).0 {
+            self.control(stage.rung, &launches(self.tree, &stage), AUDIT_RUNS)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the launches pass unmutated `runs` times. If not, learns why.
+    fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
+        let Attempt { place, limits, .. } = self.prepare(Stage { rung, tests: Vec::new() }, true, false);
+        let mut failures: Vec<Setback> = Vec::new();
+        let mut needed = runs;
+        let mut is_excused = place == Place::NewLoader;
+        while self.knowledge.passes(rung, launches) < needed && failures.len() < STEADY_FAILURES {
+            match self.run(place, None, limits, launches)?.setback {
+                None => self.knowledge.passed(rung, launches),
+                // A mutant may have spoiled the JVM beneath the loaders. If so, this will not recur.
+                Some(_) if std::mem::take(&mut is_excused) => {
+                    self.bench.retire();
+                    needed = self.knowledge.passes(rung, launches) + AUDIT_RUNS;
+                }
+                Some(setback) => failures.push(setback),
+            }
+            if let Some(setback) = failures.pop_if(|_| self.knowledge.passes(rung, launches) > 0) {
+                self.knowledge.set_aside(setback.node, setback.message);
+                return Ok(false);
+            }
+        }
+        let Some(setback) = failures.pop() else { return Ok(true) };
+        // A container's own failure stands for the test that was to run in it.
+        let node = if rung == Rung::Loader { launches[0].selected[0] } else { setback.node };
+        self.knowledge.fails_on(rung, node, setback.message);
+        Ok(false)
+    }
+
+    fn history(&mut self) -> &mut WarmHistory {
+        if self.history.generation != self.bench.warm_generation {
+            self.history = WarmHistory { generation: self.bench.warm_generation, ..WarmHistory::default() };
+        }
+        &mut self.history
+    }
+
+    fn note_passed(&mut self, launches: &[Launch]) {
+        let history = self.history();
+        let survivors = history.survivors.len();
+        history.last_passed.extend(launches.iter().flat_map(|launch| &launch.selected).map(|&test| (test, survivors)));
+    }
+}
+
+fn is_failure(setback: &Setback) -> bool {
+    matches!(setback.ending, Ending::Failed | Ending::Died)
+}

@@ -1,0 +1,79 @@
+//! Finds the JVM that the tests are to run on.
+
+use std::env::{self, consts};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::exit::bad_input;
+use crate::os;
+
+const OLDEST_RELEASE: u32 = 8;
+/// Where `libjvm` lies: since Java 9, in Java 8, in a macOS bundle, and in a conda environment.
+const LIBRARY_FOLDERS: [&str; 7] =
+    ["lib", "jre/lib", "jre/lib/amd64", "jre/lib/aarch64", "lib/amd64", "Contents/Home/lib", "lib/jvm/lib"];
+
+pub struct JavaHome {
+    pub library: PathBuf,
+    /// The feature release: 8, 17, 25.
+    pub release: u32,
+}
+
+impl JavaHome {
+    pub fn locate(chosen: Option<&Path>) -> Result<Self> {
+        let from_variable =
+            || Some((PathBuf::from(env::var_os("JAVA_HOME").filter(|home| !home.is_empty())?), "JAVA_HOME"));
+        let from_path = || {
+            Some((which::which("java").ok()?.canonicalize().ok()?.parent()?.parent()?.to_owned(), "the `java` on PATH"))
+        };
+        let found = chosen.map(|home| (home.to_owned(), "--java-home")).or_else(from_variable).or_else(from_path);
+        let (home, source) = found.ok_or_else(|| {
+            bad_input!(
+                "found no JVM. Install a JDK, and give its folder as --java-home or JAVA_HOME, or put `java` on PATH."
+            )
+        })?;
+        let cure = "Give the folder of a JDK, the one that holds bin/java, as --java-home.";
+
+        let file = format!("server/{}jvm{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+        let library =
+            LIBRARY_FOLDERS.iter().map(|folder| home.join(folder).join(&file)).find(|library| library.is_file());
+        let library = std::path::absolute(
+            library.ok_or_else(|| bad_input!("{} (from {source}) holds no JVM. {cure}", home.display()))?,
+        )?;
+        if os::architecture(&library)
+            .zip(os::architecture(&env::current_exe()?))
+            .is_some_and(|(theirs, ours)| theirs != ours)
+        {
+            return Err(bad_input!(
+                "the JVM in {} (from {source}) is for another architecture than this program's, {}. Give a JDK for {1} as --java-home.",
+                home.display(),
+                consts::ARCH
+            ));
+        }
+        // Every JDK since 9 has a `release` file; some builds of 8 lack it.
+        let release = library
+            .ancestors()
+            .take(6)
+            .find_map(|folder| parse_release(&fs::read_to_string(folder.join("release")).ok()?))
+            .unwrap_or(OLDEST_RELEASE);
+        if release < OLDEST_RELEASE {
+            return Err(bad_input!(
+                "{} (from {source}) is Java {release}, and the oldest that works is {OLDEST_RELEASE}. {cure}",
+                home.display()
+            ));
+        }
+        Ok(Self { library, release })
+    }
+}
+
+fn parse_release(file: &str) -> Option<u32> {
+    let version = file.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
+    version
+        .strip_prefix("1.")
+        .unwrap_or(version)
+        .split(|character: char| !character.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
+}

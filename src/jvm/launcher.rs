@@ -1,0 +1,133 @@
+//! Prepares what all workers of a run share, and starts them.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::host::Boot;
+use super::log::Log;
+use super::options::{OPTION_VARIABLES, UserOptions};
+use super::protocol::Request;
+use super::{Forms, Framework, JavaHome, WORKER_ARGUMENT, Worker, bundle};
+use crate::exit::bad_input;
+use crate::os;
+use crate::project::Project;
+use crate::weave::HOOKED_CLASSES;
+
+const AGENT_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.jar"));
+const DRIVERS_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/drivers.jar"));
+
+#[derive(Default)]
+pub struct WorkerSettings {
+    /// For each worker's whole process, in bytes.
+    pub max_memory: Option<u64>,
+    pub log: Option<File>,
+}
+
+pub struct Launcher<'p> {
+    project: &'p Project,
+    scratch: TempDir,
+    library: PathBuf,
+    options: Vec<String>,
+    counters: usize,
+    max_memory: u64,
+    log: Log,
+    pub frameworks: Vec<Framework>,
+    /// Whether a new class loader would lose the modules that the tests run in.
+    pub uses_modules: bool,
+    pub dropped_agents: Vec<String>,
+}
+
+impl<'p> Launcher<'p> {
+    pub fn new(
+        project: &'p Project,
+        java: &JavaHome,
+        classes: &[Forms],
+        counters: usize,
+        settings: WorkerSettings,
+    ) -> Result<Self> {
+        let user = UserOptions::of(project, java.release)?;
+        let frameworks = Framework::find_all(&[&user.class_path[..], &user.module_path].concat())?;
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let file = |name: &str, bytes: &[u8]| {
+            let path = scratch.path().join(name);
+            fs::write(&path, bytes)
+                .with_context(|| format!("cannot write {}", path.display()))
+                .map(|()| path.display().to_string())
+        };
+        file("classes", &bundle::encode(classes))?;
+        let class_path = env::join_paths(&user.class_path)
+            .map_err(|error| bad_input!("a class path entry cannot be given to a JVM ({error}). Rename it."))?;
+
+        let mut options = vec![
+            format!("-Xbootclasspath/a:{}", file("agent.jar", AGENT_JAR)?),
+            format!("-javaagent:{}", file("drivers.jar", DRIVERS_JAR)?),
+            format!("-Djava.class.path={}", class_path.display()),
+            format!("-XX:ErrorFile={}/crash-%p.log", scratch.path().display()),
+        ];
+        options.extend(user.defaults(java.release).into_iter().map(String::from));
+        // The heap fills before the process does, so that a greedy mutant gets a Java error.
+        options.extend(settings.max_memory.map(|bytes| format!("-Xmx{}m", (bytes >> 20) / 2)));
+        options.extend(user.flags.iter().cloned());
+        Ok(Self {
+            project,
+            scratch,
+            library: java.library.clone(),
+            options,
+            counters,
+            // The JVM's own limit for its heap is a quarter.
+            max_memory: settings
+                .max_memory
+                .unwrap_or_else(|| if user.has("-Xmx") { os::total_memory() / 4 * 3 } else { os::total_memory() / 2 }),
+            log: Log::new(settings.log),
+            frameworks,
+            uses_modules: !user.module_path.is_empty(),
+            dropped_agents: user.dropped_agents,
+        })
+    }
+
+    /// Returns at once; the JVM starts meanwhile. It loads each class in the given form.
+    pub fn start(&self, form: usize) -> Result<Worker> {
+        let home = tempfile::tempdir_in(self.scratch.path()).context("cannot make a worker's directory")?;
+        let (temporary, position) = (home.path().join("tmp"), home.path().join("position"));
+        fs::create_dir(&temporary)?;
+        let (output, printed) = io::pipe()?;
+        let mut command = Command::new(env::current_exe()?);
+        command
+            .arg(WORKER_ARGUMENT)
+            .current_dir(&self.project.working_dir)
+            .env("TMPDIR", &temporary)
+            .stdout(printed.try_clone()?)
+            .stderr(printed);
+        for variable in OPTION_VARIABLES {
+            command.env_remove(variable);
+        }
+        let (child, channel) = os::spawn_worker(command).context("cannot start a worker process")?;
+        let mut worker = Worker::new(child, channel, self.log.follow(output), position.clone(), home, self.max_memory)?;
+
+        let options = [&[format!("-Djava.io.tmpdir={}", temporary.display())], &self.options[..]].concat();
+        let scratch = self.scratch.path().to_owned();
+        worker.send_bytes(&serde_json::to_vec(&Boot {
+            library: self.library.clone(),
+            options,
+            bundle: scratch.join("classes"),
+            scratch,
+        })?);
+        let text = |path: &Path| path.display().to_string();
+        worker.send(&Request::Configure {
+            counters: self.counters,
+            form,
+            drivers: &self.frameworks.iter().map(|framework| framework.driver()).collect::<Vec<_>>(),
+            included_tags: &self.project.include_tags,
+            excluded_tags: &self.project.exclude_tags,
+            position_file: &text(&position),
+            temporary_directory: &text(&temporary),
+            hooked_classes: &HOOKED_CLASSES,
+        });
+        Ok(worker)
+    }
+}

@@ -1,0 +1,164 @@
+//! Turns flags written for the `java` launcher into options that an embedded JVM accepts.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::Result;
+
+use crate::exit::bad_input;
+use crate::project::{Project, expand_class_path};
+
+/// Read here and kept from the JVM, so that their agents come after ours.
+pub const OPTION_VARIABLES: [&str; 2] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"];
+
+const TAKE_A_VALUE: [&str; 12] = [
+    "--add-opens",
+    "--add-exports",
+    "--add-reads",
+    "--add-modules",
+    "--limit-modules",
+    "--patch-module",
+    "--module-path",
+    "--upgrade-module-path",
+    "--enable-native-access",
+    "--class-path",
+    "-cp",
+    "-classpath",
+];
+const LAUNCHER_ONLY: [&str; 6] = ["-server", "-client", "-d64", "-showversion", "--show-version", "-Xdiag"];
+const COVERAGE_AGENTS: [&str; 4] = ["jacoco", "intellij-coverage", "kover", "jcov"];
+
+#[derive(Default)]
+pub struct UserOptions {
+    pub flags: Vec<String>,
+    pub class_path: Vec<PathBuf>,
+    pub module_path: Vec<PathBuf>,
+    /// Coverage agents add members to classes, which a hot swap may not take away.
+    pub dropped_agents: Vec<String>,
+}
+
+impl UserOptions {
+    pub fn of(project: &Project, java_release: u32) -> Result<Self> {
+        let variables = &OPTION_VARIABLES[..if java_release >= 9 { 2 } else { 1 }];
+        let mut words: Vec<String> =
+            variables.iter().filter_map(|name| env::var(name).ok()).flat_map(|value| split_words(&value)).collect();
+        for argument in &project.jvm_args {
+            if let Some(file) = argument.strip_prefix('@') {
+                let text = fs::read_to_string(project.working_dir.join(file)).map_err(|error| {
+                    bad_input!(
+                        "cannot read the JVM argument file {file}: {error}. Its path counts from the working directory."
+                    )
+                })?;
+                words.extend(split_words(text.trim_start_matches('\u{FEFF}')));
+            } else {
+                words.push(argument.clone());
+            }
+        }
+        let mut options = Self { class_path: project.class_path().cloned().collect(), ..Self::default() };
+        let mut words = VecDeque::from(words);
+        while let Some(word) = words.pop_front() {
+            let (name, attached) = word
+                .split_once(['=', ' '])
+                .map_or((&*word, None), |(name, value)| (name, Some(value.trim().to_owned())));
+            let name = if name == "-p" { "--module-path" } else { name };
+            if TAKE_A_VALUE.contains(&name) {
+                let value = attached
+                    .or_else(|| words.pop_front())
+                    .ok_or_else(|| bad_input!("the JVM flag {name} needs a value: write --jvm-arg={name}=VALUE."))?;
+                options.add_with_value(name, &value, &project.working_dir)?;
+            } else if word.strip_prefix("-javaagent:").is_some_and(is_coverage_agent) {
+                options.dropped_agents.push(name.to_owned());
+            } else if !LAUNCHER_ONLY.contains(&name) {
+                options.flags.push(word);
+            }
+        }
+        Ok(options)
+    }
+
+    fn add_with_value(&mut self, name: &str, value: &str, working_dir: &Path) -> Result<()> {
+        let paths = || env::split_paths(value).map(|entry| working_dir.join(entry));
+        match name {
+            "--class-path" | "-cp" | "-classpath" => self.class_path.extend(expand_class_path(paths())?),
+            _ => self.flags.push(format!("{name}={value}")),
+        }
+        if name == "--module-path" {
+            self.module_path.extend(expand_class_path(
+                paths()
+                    .flat_map(|entry| [entry.join("*"), entry])
+                    .filter(|entry| entry.parent().is_some_and(Path::is_dir)),
+            )?);
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, prefix: &str) -> bool {
+        self.flags.iter().any(|flag| flag.starts_with(prefix))
+    }
+
+    /// Flags that suit many short runs, and make a warm JVM behave as a new one does. The user's
+    /// own come after them, and win.
+    pub fn defaults(&self, java_release: u32) -> Vec<&'static str> {
+        let mut defaults = vec![
+            "-ea",
+            "-Djava.awt.headless=true",
+            "-Dsun.java.command=mutabyte",
+            "-Djdk.attach.allowAttachSelf=true",
+            "-Dkotest.framework.parallelism=1",
+            "-XX:-UsePerfData",
+            "-XX:-OmitStackTraceInFastThrow",
+            // Switches can take a method past the size that the JIT would otherwise compile.
+            "-XX:-DontCompileHugeMethods",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:ReservedCodeCacheSize=240m",
+            // Spent class loaders are collected in bulk, not at each small step of growth.
+            "-XX:MetaspaceSize=128m",
+        ];
+        if !self.flags.iter().any(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
+            defaults.push("-XX:+UseSerialGC");
+        }
+        if java_release >= 21 {
+            defaults.push("-XX:+EnableDynamicAgentLoading");
+        }
+        defaults
+    }
+}
+
+fn is_coverage_agent(agent: &str) -> bool {
+    let jar = Path::new(agent.split('=').next().unwrap_or_default())
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    COVERAGE_AGENTS.iter().any(|name| jar.contains(name))
+}
+
+/// Splits as the launcher does: at white space outside quotes, with `#` comments, and with
+/// backslash escapes inside quotes only.
+fn split_words(text: &str) -> Vec<String> {
+    let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
+    let mut characters = text.chars().chain(['\n']);
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(open), _) if character == open => quote = None,
+            (Some(_), '\\') => word.extend(characters.next()),
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '#') if word.is_empty() => drop(characters.find(|&skipped| skipped == '\n')),
+            (None, _) if character.is_whitespace() => words.push(std::mem::take(&mut word)),
+            _ => word.push(character),
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_argument_file_splits_as_the_launcher_splits_it() {
+        let words = split_words("# why\r\n-Da=\"b c\" -Dd='e\\\\f'\r\n\r\n--add-opens x/y=z # too\r\n-Dcolour=#fff");
+        assert_eq!(words, ["-Da=b c", "-Dd=e\\f", "--add-opens", "x/y=z", "-Dcolour=#fff"]);
+    }
+}

@@ -1,0 +1,5 @@
+//! The `mutabyte` command.
+
+fn main() -> std::process::ExitCode {
+    mutabyte::cli::main()
+}

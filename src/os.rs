@@ -1,0 +1,103 @@
+//! Everything that depends on the operating system, and most of what is `unsafe`.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
+
+use memmap2::Mmap;
+
+/// One end of the link between the coordinator and a worker.
+pub type Channel = UnixStream;
+
+pub fn map_file(file: &File) -> io::Result<Mmap> {
+    // SAFETY: the bytes are only read, and parsed as untrusted. A jar that is truncated while it
+    // is being read ends the process, and harms nothing else.
+    unsafe { Mmap::map(file) }
+}
+
+/// Starts a worker as the leader of a new process group, with its channel as standard input.
+pub fn spawn_worker(mut command: Command) -> io::Result<(Child, Channel)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    Ok((command.stdin(OwnedFd::from(theirs)).process_group(0).spawn()?, ours))
+}
+
+/// Kills a worker, and whatever its tests have started.
+pub fn kill_worker(worker: &Child) {
+    // SAFETY: the worker has not been waited for, so its id still names its own group.
+    unsafe { libc::killpg(worker.id() as libc::pid_t, libc::SIGKILL) };
+    // HotSpot leaves this behind when something, such as Mockito, has attached to it.
+    let _ = std::fs::remove_file(format!("/tmp/.java_pid{}", worker.id()));
+}
+
+/// In a worker: takes the channel off standard input, which then reads as empty.
+pub fn take_channel() -> io::Result<Channel> {
+    let channel = io::stdin().as_fd().try_clone_to_owned()?;
+    let empty = File::open("/dev/null")?;
+    let no_core = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both descriptors are open, and the limit outlives the call.
+    unsafe {
+        libc::dup2(empty.as_raw_fd(), libc::STDIN_FILENO);
+        libc::setrlimit(libc::RLIMIT_CORE, &raw const no_core);
+    }
+    Ok(channel.into())
+}
+
+/// In a worker: waits until the coordinator is gone, however it went, and then follows it.
+pub fn die_with_coordinator(channel: &Channel, scratch: &Path) {
+    let mut watched = libc::pollfd { fd: channel.as_raw_fd(), events: libc::POLLHUP, revents: 0 };
+    // SAFETY: `watched` is one valid entry, and group 0 is the worker's own.
+    unsafe {
+        while libc::poll(&raw mut watched, 1, -1) != 1 {}
+        let _ = std::fs::remove_dir_all(scratch);
+        libc::kill(0, libc::SIGKILL);
+    }
+}
+
+/// Loads a JVM's library so that the JDK's other libraries can see its symbols.
+pub fn load_jvm_library(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
+    // SAFETY: running this library's code is what the user asked for.
+    unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map(Into::into)
+}
+
+pub fn process_cpu_nanos() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is valid for the write.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+fn pages_to_bytes(pages: u64) -> u64 {
+    // SAFETY: `sysconf` has no preconditions.
+    pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64
+}
+
+/// The memory of the machine, or of the container if that has less.
+pub fn total_memory() -> u64 {
+    // SAFETY: `sysconf` has no preconditions.
+    let physical = pages_to_bytes(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as u64);
+    let container =
+        std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|limit| limit.trim().parse().ok());
+    physical.min(container.unwrap_or(u64::MAX))
+}
+
+/// `None` where the system does not tell.
+pub fn resident_memory(process: &Child) -> Option<u64> {
+    let sizes = std::fs::read_to_string(format!("/proc/{}/statm", process.id())).ok()?;
+    sizes.split(' ').nth(1)?.parse().ok().map(pages_to_bytes)
+}
+
+/// What an executable or library says about the processor that it is for.
+pub fn architecture(binary: &Path) -> Option<[u8; 3]> {
+    let mut header = [0; 20];
+    io::Read::read_exact(&mut File::open(binary).ok()?, &mut header).ok()?;
+    match header {
+        [0x7F, b'E', b'L', b'F', word_size, .., low, high] => Some([word_size, low, high]),
+        [0xCF, 0xFA, 0xED, 0xFE, processor, ..] => Some([0, processor, 0]),
+        _ => None,
+    }
+}

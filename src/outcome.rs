@@ -1,0 +1,180 @@
+//! The result of a run. Every report is a function of it; `mutabyte.json` is it, serialised.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::classfile::text;
+use crate::mutate::{FilterKind, Mutant, MutantId};
+use crate::project::Program;
+
+/// Raised when a field changes its meaning or goes away; a new field leaves it alone.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Killed,
+    TimedOut,
+    Survived,
+    NoCoverage,
+    Equivalent,
+    Ignored,
+    Error,
+}
+
+impl Status {
+    pub const ALL: [Self; 7] =
+        [Self::Killed, Self::TimedOut, Self::Survived, Self::NoCoverage, Self::Equivalent, Self::Ignored, Self::Error];
+
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Killed | Self::TimedOut)
+    }
+
+    pub fn is_undetected(self) -> bool {
+        matches!(self, Self::Survived | Self::NoCoverage)
+    }
+
+    pub fn is_scored(self) -> bool {
+        !matches!(self, Self::Equivalent | Self::Ignored)
+    }
+}
+
+impl From<FilterKind> for Status {
+    fn from(kind: FilterKind) -> Self {
+        match kind {
+            FilterKind::Ignored => Self::Ignored,
+            FilterKind::Equivalent => Self::Equivalent,
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Killed => "killed",
+            Self::TimedOut => "timed out",
+            Self::Survived => "survived",
+            Self::NoCoverage => "no coverage",
+            Self::Equivalent => "equivalent",
+            Self::Ignored => "ignored",
+            Self::Error => "error",
+        })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub format_version: u32,
+    pub mutabyte_version: String,
+    pub score: Score,
+    /// Mutants that are missing from the list, because the run was stopped first.
+    pub unjudged: usize,
+    pub tests: usize,
+    pub tests_set_aside: Vec<SetAside>,
+    pub phases: Vec<Phase>,
+    pub mutants: Vec<Judgement>,
+}
+
+/// An exact fraction.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Score {
+    pub detected: usize,
+    pub out_of: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SetAside {
+    pub name: String,
+    pub failure: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Phase {
+    pub name: String,
+    pub seconds: f64,
+}
+
+/// What a mutant is, without reference to the classes that it came from.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub id: MutantId,
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    /// The source file below its root, as the class names it; `None` without debug information.
+    pub file: Option<String>,
+    pub line: u16,
+    pub operator: String,
+    pub description: String,
+    /// Pitest's numbers for the instructions changed.
+    pub indexes: Vec<u32>,
+    pub blocks: Vec<u32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Judgement {
+    #[serde(flatten)]
+    pub change: Change,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub detected_by: Option<String>,
+    pub tests_run: usize,
+    /// The dearest state that it was run in.
+    pub state: Option<State>,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Warm,
+    NewLoader,
+    NewJvm,
+}
+
+impl Change {
+    pub fn of(mutant: &Mutant, program: &Program) -> Self {
+        let class = &program.classes[mutant.class];
+        let method = &class.file.methods[mutant.method];
+        let package = &class.stored.name[..class.stored.name.rfind('/').map_or(0, |slash| slash + 1)];
+        Self {
+            id: mutant.id,
+            class: class.name.clone(),
+            method: text(method.name).into(),
+            descriptor: text(method.descriptor).into(),
+            file: class.file.source_file().map(|file| format!("{package}{}", text(file))),
+            line: mutant.line,
+            operator: mutant.operator.name.into(),
+            description: mutant.description.clone(),
+            indexes: mutant.pitest_positions.iter().map(|position| position.index).collect(),
+            blocks: mutant.pitest_positions.iter().map(|position| position.block).collect(),
+        }
+    }
+}
+
+impl Score {
+    pub fn of(mutants: &[Judgement]) -> Self {
+        let count = |holds: fn(Status) -> bool| mutants.iter().filter(|mutant| holds(mutant.status)).count();
+        Self { detected: count(Status::is_detected), out_of: count(Status::is_scored) }
+    }
+}
+
+impl fmt::Display for Score {
+    /// Rounds down, so that only a full score reads as 100%.
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let tenths = (self.detected * 1000).checked_div(self.out_of).unwrap_or_default();
+        write!(formatter, "{}.{}% ({} of {})", tenths / 10, tenths % 10, self.detected, self.out_of)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_never_rounds_up_to_full() {
+        assert_eq!(Score { detected: 99_999, out_of: 100_000 }.to_string(), "99.9% (99999 of 100000)");
+        assert_eq!(Score { detected: 4, out_of: 4 }.to_string(), "100.0% (4 of 4)");
+    }
+}

@@ -1,0 +1,75 @@
+//! Groups tests into launches. Each launch has a fixed cost, and its own order of running.
+
+use std::collections::BTreeMap;
+
+use super::{Rung, Stage};
+use crate::baseline::Tree;
+use crate::jvm::protocol::{Launch, NodeId, NodeKind};
+
+/// Most mutants die on one of the first tests, so those go singly and later batches grow.
+const BATCH_SIZES: [usize; 6] = [1, 1, 2, 8, 32, 128];
+/// A framework compares each invocation with each selected one.
+const MAX_SELECTED_SIBLINGS: usize = 200;
+
+pub fn alone(tree: &Tree, unit: NodeId) -> Launch {
+    Launch { root: tree.root_of(unit), selected: vec![unit] }
+}
+
+pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
+    let whole_classes = |roots: Vec<NodeId>| outermost(tree, roots).into_iter().map(|root| alone(tree, root)).collect();
+    match stage.rung {
+        Rung::WholeSuite => whole_classes(tree.roots().collect()),
+        Rung::Jvm | Rung::LoaderInOrder => whole_classes(stage.tests.iter().map(|&test| tree.root_of(test)).collect()),
+        Rung::Loader | Rung::Warm => {
+            let (mut rest, mut launches) = (&stage.tests[..], Vec::new());
+            for size in BATCH_SIZES.into_iter().chain([usize::MAX]) {
+                let batch;
+                (batch, rest) = rest.split_at(size.min(rest.len()));
+                launches.extend(by_class(tree, batch));
+            }
+            launches
+        }
+    }
+}
+
+/// Classes come in the order of their first test.
+fn by_class(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
+    let mut launches: Vec<Launch> = Vec::new();
+    let mut index_of = BTreeMap::new();
+    for &test in tests {
+        let root = tree.root_of(test);
+        let index = *index_of.entry(root).or_insert(launches.len());
+        match launches.get_mut(index) {
+            Some(launch) => launch.selected.push(test),
+            None => launches.push(alone(tree, test)),
+        }
+    }
+    for launch in launches.iter_mut().filter(|launch| launch.selected.len() > 1) {
+        let mut siblings: BTreeMap<NodeId, usize> = BTreeMap::new();
+        launch
+            .selected
+            .iter()
+            .filter_map(|&test| tree.nodes[test].parent)
+            .for_each(|parent| *siblings.entry(parent).or_default() += 1);
+        let is_cheaper_whole = |&(parent, count): &(NodeId, usize)| {
+            let parent = &tree.nodes[parent];
+            parent.kind == NodeKind::Container
+                && !parent.needs_fresh
+                && (count > MAX_SELECTED_SIBLINGS || count == parent.children.len() && count > 1)
+        };
+        launch.selected.extend(siblings.into_iter().filter(is_cheaper_whole).map(|(parent, _)| parent));
+        let kept = outermost(tree, launch.selected.clone());
+        let mut unused = vec![true; kept.len()];
+        launch.selected.retain(|test| kept.binary_search(test).is_ok_and(|index| std::mem::take(&mut unused[index])));
+    }
+    launches
+}
+
+/// Sorted, without repeats, and without the nodes that lie inside another of them.
+pub(super) fn outermost(tree: &Tree, mut nodes: Vec<NodeId>) -> Vec<NodeId> {
+    nodes.sort_unstable();
+    nodes.dedup();
+    let containers: Vec<NodeId> = nodes.iter().copied().filter(|&node| !tree.nodes[node].children.is_empty()).collect();
+    nodes.retain(|&node| !tree.lineage(node).skip(1).any(|above| containers.binary_search(&above).is_ok()));
+    nodes
+}

@@ -1,0 +1,207 @@
+//! For each mutant: which tests, in what order, warm or fresh. Pure.
+
+mod launches;
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use crate::baseline::{Evidence, Footprints, Health, Probed, StaticFlow, Tree};
+use crate::jvm::protocol::{NodeId, NodeKind};
+use crate::mutate::Mutant;
+use crate::project::Program;
+use crate::weave::Woven;
+pub use launches::{alone, launches};
+
+/// What a launch through the framework costs beyond its tests.
+const LAUNCH_COST: Duration = Duration::from_micros(300);
+/// Beyond this many candidates, reading each one's name costs more than it saves.
+const MAX_NAMES_READ: usize = 1000;
+
+/// Ways to run tests, from the cheapest to the one that defines the right verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rung {
+    /// Single tests, in state that other mutants have used.
+    Warm,
+    /// Single tests, in a new class loader.
+    Loader,
+    /// Whole classes in the suite's order, in a new class loader.
+    LoaderInOrder,
+    /// The same, in a new JVM.
+    Jvm,
+    /// Every test, in a new JVM.
+    WholeSuite,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Selection {
+    /// The tests that can tell the mutant from the original
+    #[default]
+    Covering,
+    /// Every test, in fresh state: slow, and also catches state that leaks into unrelated tests
+    All,
+}
+
+/// Tests that a mutant must pass to survive, the likeliest killer first.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub rung: Rung,
+    pub tests: Vec<NodeId>,
+}
+
+pub struct Planner<'a> {
+    pub tree: &'a Tree,
+    pub flow: StaticFlow,
+    program: &'a Program<'a>,
+    mutants: &'a [&'a Mutant],
+    evidence: Vec<Evidence>,
+    footprints: &'a Footprints<'a>,
+    /// For each class whose initialiser some mutant infects; `None` is every test.
+    dependents: HashMap<usize, Option<Vec<NodeId>>>,
+    selection: Selection,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        mutants: &'a [&'a Mutant],
+        woven: &Woven,
+        footprints: &'a Footprints<'a>,
+        probed: &'a Probed,
+        selection: Selection,
+    ) -> Self {
+        let (evidence, flow) = rayon::join(
+            || Evidence::gather(probed, program, mutants, woven),
+            || StaticFlow::trace(probed, program, footprints),
+        );
+        let initializers: BTreeSet<usize> =
+            evidence.iter().flat_map(|evidence| &evidence.initializers).copied().collect();
+        let dependents = initializers.into_par_iter().map(|class| (class, flow.dependents(class))).collect();
+        Self { tree: &probed.baseline.tree, flow, program, mutants, evidence, footprints, dependents, selection }
+    }
+
+    /// Whether a test that counts executes the mutant. `is_flaky` names further tests that do not.
+    pub fn is_covered(&self, mutant: usize, is_flaky: impl Fn(NodeId) -> bool) -> bool {
+        let evidence = &self.evidence[mutant];
+        evidence.reached_by_initializer
+            || evidence.reached_by.iter().any(|&node| self.tree.nodes[node].health != Health::Red && !is_flaky(node))
+    }
+
+    /// Whether running `unit` must execute the mutant, unless a cache answers in its place.
+    pub fn always_reaches(&self, mutant: usize, unit: NodeId) -> bool {
+        let related = |node: NodeId| {
+            self.tree.lineage(node).any(|above| above == unit) || self.tree.lineage(unit).any(|above| above == node)
+        };
+        self.evidence[mutant].reached_by.iter().any(|&node| !self.tree.nodes[node].is_noisy && related(node))
+    }
+
+    /// A rough cost of judging the mutant, were it to survive.
+    pub fn effort(&self, mutant: usize) -> Duration {
+        const FRESH_STATE: Duration = Duration::from_millis(20);
+        let evidence = &self.evidence[mutant];
+        let tests: Duration = evidence.infected.iter().map(|&node| self.tree.nodes[node].cost + LAUNCH_COST).sum();
+        tests + FRESH_STATE * u32::from(evidence.is_lazy || !evidence.initializers.is_empty())
+    }
+
+    /// Empty if no test could tell the mutant from the original.
+    pub fn stages(&self, mutant: usize) -> Vec<Stage> {
+        let evidence = &self.evidence[mutant];
+        let infected = self.likeliest_first(mutant, self.units(evidence.infected.iter().copied()));
+        let is_run_once = evidence.is_lazy || !evidence.initializers.is_empty();
+        let stage = |rung, tests| Stage { rung, tests };
+        let mut stages = if infected.is_empty() && !is_run_once {
+            vec![]
+        } else if self.selection == Selection::All {
+            vec![stage(Rung::LoaderInOrder, self.tree.roots().collect())]
+        } else if is_run_once {
+            vec![stage(Rung::Loader, self.with_readers(mutant, infected))]
+        } else {
+            let (mut fresh, warm): (Vec<NodeId>, Vec<NodeId>) =
+                infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
+            fresh.extend(self.misled_by_warm_state(mutant));
+            vec![stage(Rung::Warm, warm), stage(Rung::Loader, self.units(fresh))]
+        };
+        if evidence.initializers.iter().any(|&class| self.flow.initializer_changes_jvm(class)) {
+            stages.push(stage(Rung::WholeSuite, self.tree.roots().collect()));
+        } else {
+            stages.push(stage(
+                Rung::Jvm,
+                self.units(evidence.infected.iter().copied().filter(|&node| self.flow.changes_jvm(node))),
+            ));
+        }
+        stages.retain(|stage| !stage.tests.is_empty());
+        stages
+    }
+
+    /// For a run-once mutant: adds all tests that may read what the code built.
+    fn with_readers(&self, mutant: usize, mut tests: Vec<NodeId>) -> Vec<NodeId> {
+        let evidence = &self.evidence[mutant];
+        let traced: Option<Vec<&Vec<NodeId>>> =
+            evidence.initializers.iter().map(|class| self.dependents[class].as_ref()).collect();
+        let readers = match traced.filter(|_| !evidence.is_lazy) {
+            Some(dependents) => self.units(dependents.into_iter().flatten().copied()),
+            None => self.units(self.tree.roots()),
+        };
+        let chosen: BTreeSet<NodeId> = tests.iter().copied().collect();
+        tests.extend(self.likeliest_first(mutant, readers).into_iter().filter(|unit| !chosen.contains(unit)));
+        tests
+    }
+
+    /// The tests that could pass only because of a write that an unmutated run left behind.
+    fn misled_by_warm_state(&self, mutant: usize) -> Vec<NodeId> {
+        let infected = &self.evidence[mutant].infected;
+        let around = self.footprints.around(self.mutants[mutant]);
+        let mut tests: Vec<NodeId> =
+            infected.iter().copied().filter(|&node| around.tells_library || self.flow.leaves_state(node)).collect();
+        let written = tests
+            .iter()
+            .flat_map(|&node| self.flow.changed_by(node))
+            .filter(|class| around.statics.contains(class))
+            .copied()
+            .collect::<BTreeSet<usize>>();
+        if !written.is_empty() {
+            tests.extend(self.flow.readers(&written));
+        }
+        tests
+    }
+
+    /// The smallest runnable parts of the suite that hold these nodes, in the suite's order.
+    fn units(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
+        let tree = self.tree;
+        let mut pending: Vec<NodeId> = nodes
+            .into_iter()
+            .filter(|&node| tree.nodes[node].health != Health::Red)
+            .map(|node| tree.unit_of(node))
+            .collect();
+        let mut units = Vec::with_capacity(pending.len());
+        while let Some(unit) = pending.pop() {
+            match tree.nodes[unit].kind {
+                NodeKind::Transparent => pending
+                    .extend(tree.nodes[unit].children.iter().filter(|&&child| tree.nodes[child].health != Health::Red)),
+                _ => units.push(unit),
+            }
+        }
+        launches::outermost(tree, units)
+    }
+
+    /// Cheap tests first, and those named after the mutant's class or method before the others.
+    fn likeliest_first(&self, mutant: usize, mut units: Vec<NodeId>) -> Vec<NodeId> {
+        let class = &self.program.classes[self.mutants[mutant].class];
+        let simple_name = class.top_level_name().rsplit('.').next().unwrap_or_default();
+        let method = String::from_utf8_lossy(class.file.methods[self.mutants[mutant].method].name);
+        // Without its first letter, `parse` is found in `testParse`.
+        let method = method.get(1..).filter(|_| units.len() <= MAX_NAMES_READ);
+        let mut last_class = (usize::MAX, false);
+        units.sort_by_cached_key(|&unit| {
+            let (node, root) = (&self.tree.nodes[unit], self.tree.root_of(unit));
+            if last_class.0 != root {
+                last_class = (root, self.tree.class_of(unit).name.contains(simple_name));
+            }
+            let odds = if last_class.1 { 8 } else { 1 }
+                * if method.is_some_and(|method| node.id.contains(method)) { 4 } else { 1 };
+            (node.cost + LAUNCH_COST) / odds
+        });
+        units
+    }
+}

@@ -1,0 +1,152 @@
+//! Reads class files out of directories and jars.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::Project;
+use crate::exit::bad_input;
+use crate::os;
+
+const MAX_CLASS_BYTES: u64 = 64 << 20;
+const MAX_ROOT_BYTES: u64 = 4 << 30;
+
+pub struct StoredClass {
+    /// The file, or the jar and entry, for messages.
+    pub origin: String,
+    /// Its path below the root, without `.class`.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub is_main: bool,
+    pub is_test: bool,
+}
+
+/// The classes of the project's own roots, as a JVM of release `java_release` would see them.
+pub fn load_classes(project: &Project, java_release: u32) -> Result<Vec<StoredClass>> {
+    let mut classes = BTreeMap::new();
+    for root in project.test_classes.iter().chain(&project.classes) {
+        let found = if root.is_dir() { read_directory(root) } else { read_jar(root, java_release) };
+        let found = found.map_err(|error| {
+            bad_input!(
+                "cannot read {}: {error:#}. Give a directory of class files or a jar, and rebuild it if it is damaged.",
+                root.display()
+            )
+        })?;
+        for mut class in found {
+            class.is_main = project.classes.contains(root);
+            class.is_test = project.test_classes.contains(root);
+            // As on a class path, the first class of a name hides the others.
+            classes.entry(class.name.clone()).or_insert(class);
+        }
+    }
+    Ok(classes.into_values().collect())
+}
+
+/// Whether a class path entry has a file whose path ends with `suffix`.
+pub fn holds_file(root: &Path, suffix: &str) -> bool {
+    let in_jar = || -> Result<bool> {
+        let map = os::map_file(&File::open(root)?)?;
+        Ok(ZipArchive::new(Cursor::new(&map[..]))?.index_for_name(suffix).is_some())
+    };
+    root.join(suffix).exists() || in_jar().unwrap_or(false)
+}
+
+fn class_name(path: &str) -> Option<&str> {
+    // macOS leaves `._Name.class` beside the real file on foreign file systems.
+    let hidden = path.rsplit('/').next()?.starts_with('.');
+    path.strip_suffix(".class").filter(|_| !hidden && !path.starts_with("META-INF/"))
+}
+
+fn read_class(source: impl Read, origin: String, name: &str, total: &AtomicU64) -> Result<StoredClass> {
+    let mut bytes = Vec::new();
+    let length = source.take(MAX_CLASS_BYTES + 1).read_to_end(&mut bytes).with_context(|| origin.clone())? as u64;
+    ensure!(length <= MAX_CLASS_BYTES, "{name}.class is over the limit of {} MB for a class", MAX_CLASS_BYTES >> 20);
+    ensure!(
+        total.fetch_add(length, Ordering::Relaxed) <= MAX_ROOT_BYTES,
+        "its classes are over the limit of {} GB",
+        MAX_ROOT_BYTES >> 30
+    );
+    Ok(StoredClass { origin, name: name.to_owned(), bytes, is_main: false, is_test: false })
+}
+
+fn read_directory(root: &Path) -> Result<Vec<StoredClass>> {
+    let files: Vec<PathBuf> =
+        WalkDir::new(root).follow_links(true).into_iter().map(|entry| Ok(entry?.into_path())).collect::<Result<_>>()?;
+    let total = AtomicU64::new(0);
+    let read = |path: &PathBuf| {
+        let relative = path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = class_name(&relative)?;
+        let origin = path.display().to_string();
+        Some(File::open(path).context(origin.clone()).and_then(|file| read_class(file, origin, name, &total)))
+    };
+    files.par_iter().filter_map(read).collect()
+}
+
+fn read_jar(path: &Path, java_release: u32) -> Result<Vec<StoredClass>> {
+    let map = os::map_file(&File::open(path)?)?;
+    let mut jar = ZipArchive::new(Cursor::new(&map[..]))?;
+    let multi_release = java_release >= 9 && is_multi_release(&mut jar);
+    let mut newest: BTreeMap<String, (u32, usize)> = BTreeMap::new();
+    for (index, entry) in jar.file_names().enumerate() {
+        let entry = entry?;
+        let versioned =
+            entry.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/')).filter(|_| multi_release);
+        let (release, file) =
+            versioned.map_or((0, &*entry), |(release, file)| (release.parse().unwrap_or(u32::MAX), file));
+        if let Some(name) = class_name(file).filter(|_| release <= java_release) {
+            let chosen = newest.entry(name.to_owned()).or_default();
+            *chosen = (release, index).max(*chosen);
+        }
+    }
+    let total = AtomicU64::new(0);
+    newest
+        .par_iter()
+        .map_init(
+            || jar.clone(),
+            |jar, (name, &(_, index))| {
+                read_class(jar.by_index(index)?, format!("{name}.class in {}", path.display()), name, &total)
+            },
+        )
+        .collect()
+}
+
+fn is_multi_release(jar: &mut ZipArchive<Cursor<&[u8]>>) -> bool {
+    let mut manifest = Vec::new();
+    let read = jar
+        .by_name("META-INF/MANIFEST.MF")
+        .is_ok_and(|entry| entry.take(MAX_CLASS_BYTES).read_to_end(&mut manifest).is_ok());
+    read && String::from_utf8_lossy(&manifest)
+        .lines()
+        .any(|line| line.trim().eq_ignore_ascii_case("Multi-Release: true"))
+}
+
+/// Makes entries absolute, and expands `folder/*` to the jars in it as the `java` launcher does.
+pub fn expand_class_path(entries: impl IntoIterator<Item = PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut expanded = Vec::new();
+    for entry in entries.into_iter().filter(|entry| !entry.as_os_str().is_empty()) {
+        let entry = std::path::absolute(entry)?;
+        let Some(folder) = entry.parent().filter(|_| entry.ends_with("*")) else {
+            expanded.push(entry);
+            continue;
+        };
+        for file in WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name() {
+            let file = file
+                .map_err(|error| {
+                    bad_input!("cannot list the jars in {}: {error}. Check the class path.", folder.display())
+                })?
+                .into_path();
+            expanded.extend(
+                Some(file)
+                    .filter(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))),
+            );
+        }
+    }
+    Ok(expanded)
+}

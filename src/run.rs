@@ -1,0 +1,128 @@
+//! A whole run: weave, baseline, plan, judge, and the outcome.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::baseline::{Baseline, Footprints, Tree};
+use crate::judge::{self, Case, FIRST_SCHEMA, Settings, Verdict};
+use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
+use crate::mutate::Mutant;
+use crate::outcome::{Change, FORMAT_VERSION, Judgement, Outcome, Phase, Score, SetAside, State};
+use crate::plan::{Planner, Rung, Selection};
+use crate::progress::Progress;
+use crate::project::{Program, Project};
+use crate::weave::weave_program;
+
+/// A second JVM starts during the baseline if it is all but sure to be needed.
+const MUTANTS_FOR_AN_EARLY_WORKER: usize = 300;
+
+/// Times the phases of a run, one after the other.
+pub struct Stopwatch {
+    lap_start: Instant,
+    phases: Vec<Phase>,
+}
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self { lap_start: Instant::now(), phases: Vec::new() }
+    }
+
+    pub fn lap(&mut self, name: &str) {
+        let start = std::mem::replace(&mut self.lap_start, Instant::now());
+        self.phases.push(Phase { name: name.into(), seconds: start.elapsed().as_secs_f64() });
+    }
+}
+
+pub struct Run<'a> {
+    pub project: &'a Project,
+    pub java: &'a JavaHome,
+    pub program: &'a Program<'a>,
+    pub mutants: &'a [Mutant],
+    pub selection: Selection,
+    pub settings: Settings,
+}
+
+impl Run<'_> {
+    /// The outcome, and what stopped the run if that is incomplete.
+    pub fn execute(
+        &self,
+        workers: WorkerSettings,
+        mut stopwatch: Stopwatch,
+    ) -> Result<(Outcome, Option<anyhow::Error>)> {
+        let Self { project, program, settings, .. } = *self;
+        let progress = Progress::new();
+        let mutants: &[&Mutant] = &self.mutants.iter().filter(|mutant| mutant.filtered.is_none()).collect::<Vec<_>>();
+        let woven = &weave_program(program, mutants)?;
+        let footprints = Footprints::scan(program);
+        let classes: Vec<Forms> =
+            program.classes.iter().zip(&woven.forms).map(|(class, forms)| (&*class.stored.name, &forms[..])).collect();
+        let launcher = &Launcher::new(project, self.java, &classes, woven.counters.len(), workers)?;
+        for agent in &launcher.dropped_agents {
+            progress.note(&format!("Left out the coverage agent {agent}: it would block hot swaps."));
+        }
+        stopwatch.lap("weave");
+
+        progress.note(&format!("Found {} mutants. Running the tests unmutated.", mutants.len()));
+        let early = (settings.jobs > 1 && mutants.len() >= MUTANTS_FOR_AN_EARLY_WORKER)
+            .then(|| launcher.start(FIRST_SCHEMA))
+            .transpose()?;
+        let mut probed =
+            Baseline::probed(launcher, program, &program.test_candidates(project)?, &|class| progress.testing(class))?;
+        let warmed = probed.worker.take();
+        stopwatch.lap("baseline");
+
+        let planner = &Planner::new(program, mutants, woven, &footprints, &probed, self.selection);
+        stopwatch.lap("plan");
+
+        progress.judging(mutants.len());
+        let case = Case { program, mutants, woven, launcher, baseline: &probed.baseline, planner, settings };
+        let judged =
+            judge::judge_all(&case, warmed, early.into_iter().collect(), &|verdict| progress.judged(verdict.status));
+        stopwatch.lap("judge");
+
+        let tree = &probed.baseline.tree;
+        let mut verdicts = judged.verdicts.into_iter();
+        let verdict_of = |mutant: &Mutant| match mutant.filtered {
+            Some(filtered) => Some(Verdict::new(filtered.kind.into(), Some(filtered.reason.into()))),
+            None => verdicts.next().flatten(),
+        };
+        let judgements: Vec<Judgement> = self
+            .mutants
+            .iter()
+            .map(verdict_of)
+            .zip(self.mutants)
+            .filter_map(|(verdict, mutant)| Some(judgement(Change::of(mutant, program), verdict?, tree)))
+            .collect();
+        let flaky = judged.flaky.into_iter().map(|(node, failure)| (tree.name(node), format!("flaky: {failure}")));
+        let outcome = Outcome {
+            format_version: FORMAT_VERSION,
+            mutabyte_version: env!("CARGO_PKG_VERSION").into(),
+            score: Score::of(&judgements),
+            unjudged: self.mutants.len() - judgements.len(),
+            tests: tree.usable_tests(),
+            tests_set_aside: tree.set_aside().chain(flaky).map(|(name, failure)| SetAside { name, failure }).collect(),
+            phases: stopwatch.phases,
+            mutants: judgements,
+        };
+        Ok((outcome, judged.stopped_by))
+    }
+}
+
+fn judgement(change: Change, verdict: Verdict, tree: &Tree) -> Judgement {
+    let state = verdict.rung.map(|rung| match rung {
+        Rung::Warm => State::Warm,
+        Rung::Loader | Rung::LoaderInOrder => State::NewLoader,
+        Rung::Jvm | Rung::WholeSuite => State::NewJvm,
+    });
+    let detected_by = verdict.killer.map(|node| tree.name(node));
+    Judgement {
+        change,
+        status: verdict.status,
+        reason: verdict.reason,
+        detected_by,
+        tests_run: verdict.tests_run,
+        state,
+        seconds: verdict.time.as_secs_f64(),
+    }
+}

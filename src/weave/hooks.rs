@@ -1,0 +1,75 @@
+//! Makes the JDK's few entry points for changing files and binding ports report to the agent.
+
+use anyhow::Result;
+
+use super::Emitter;
+use crate::classfile::op::{ALOAD, ILOAD};
+use crate::classfile::{ClassFile, Insn, Operand};
+use crate::mutate::{Body, Step};
+
+const OUTSIDE: &str = "mutabyte/agent/Outside";
+const ONE: &str = "(Ljava/lang/Object;)V";
+const TWO: &str = "(Ljava/lang/Object;Ljava/lang/Object;)V";
+const WITH_INT: &str = "(Ljava/lang/Object;I)V";
+
+const FILE: &str = "java/io/File";
+const FILE_OUTPUT: &str = "java/io/FileOutputStream";
+const RANDOM_ACCESS: &str = "java/io/RandomAccessFile";
+const UNIX: &str = "sun/nio/fs/UnixNativeDispatcher";
+const SERVER_SOCKET: &str = "java/net/ServerSocket";
+const DATAGRAM_SOCKET: &str = "java/net/DatagramSocket";
+const NET: &str = "sun/nio/ch/Net";
+pub const HOOKED_CLASSES: [&str; 7] = [FILE, FILE_OUTPUT, RANDOM_ACCESS, UNIX, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
+
+/// The class, the method with the start of its descriptor, the locals to pass, and the method of
+/// `Outside` that takes them. A method that some JDK lacks is simply not found there.
+type Hook = (&'static str, &'static str, &'static [u16], &'static str, &'static str);
+
+#[rustfmt::skip]
+const HOOKS: [Hook; 22] = [
+    (FILE, "delete()", &[0], "remove", ONE),
+    (FILE, "deleteOnExit()", &[0], "remove", ONE),
+    (FILE, "renameTo(", &[0, 1], "rename", TWO),
+    (FILE, "mkdir()", &[0], "create", ONE),
+    (FILE, "createNewFile()", &[0], "create", ONE),
+    (FILE, "createTempFile(Ljava/lang/String;Ljava/lang/String;L", &[0, 2], "createIn", TWO),
+    (FILE_OUTPUT, "open(Ljava/lang/String;Z", &[1], "write", ONE),
+    (RANDOM_ACCESS, "open(Ljava/lang/String;I", &[1, 2], "openRandomAccess", WITH_INT),
+    (UNIX, "open(Lsun/nio/fs/UnixPath;I", &[0, 1], "open", WITH_INT),
+    (UNIX, "unlink(", &[0], "remove", ONE),
+    (UNIX, "rmdir(", &[0], "remove", ONE),
+    (UNIX, "rename(", &[0, 1], "rename", TWO),
+    (UNIX, "mkdir(", &[0], "create", ONE),
+    (UNIX, "link(", &[1], "create", ONE),
+    (UNIX, "symlink(", &[1], "create", ONE),
+    (UNIX, "chmod(L", &[0], "write", ONE),
+    (UNIX, "openat(I[BI", &[0, 1, 2], "openAt", "(I[BI)V"),
+    (UNIX, "unlinkat(I[B", &[0, 1], "removeAt", "(I[B)V"),
+    (UNIX, "renameat(I[BI[B", &[0, 1, 2, 3], "renameAt", "(I[BI[B)V"),
+    (SERVER_SOCKET, "bind(Ljava/net/SocketAddress;I", &[1], "bind", ONE),
+    (DATAGRAM_SOCKET, "bind(Ljava/net/SocketAddress;", &[1], "bind", ONE),
+    (NET, "bind(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I", &[3], "bindPort", "(I)V"),
+];
+
+pub fn hook_jdk_class(bytes: &[u8]) -> Result<Vec<u8>> {
+    let original = ClassFile::parse(bytes)?;
+    let mut file = original.clone();
+    for (index, method) in original.methods.iter().enumerate() {
+        let signature = [method.name, method.descriptor].concat();
+        let applies = |hook: &&Hook| hook.0.as_bytes() == original.name() && signature.starts_with(hook.1.as_bytes());
+        let Some(&(_, _, locals, name, descriptor)) = HOOKS.iter().find(applies) else { continue };
+        let Some(body) = Body::decode(&original, index)? else { continue };
+        let mut emitter = Emitter::new(&body, &mut file.pool);
+        for (&local, parameter) in locals.iter().zip(crate::classfile::descriptor::parameters(descriptor.as_bytes())) {
+            emitter.editor.push(Insn::new(if parameter == b"I" { ILOAD } else { ALOAD }, Operand::Local(local)));
+        }
+        emitter.steps(&[Step::call(OUTSIDE, name, descriptor)])?;
+        for site in 0..body.code.insns.len() {
+            emitter.editor.begin(site);
+            emitter.editor.keep();
+        }
+        let code = emitter.finish()?;
+        file.set_code(index, code)?;
+    }
+    Ok(file.to_bytes())
+}
