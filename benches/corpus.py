@@ -79,7 +79,11 @@ def download(folder: Path, coordinate: str) -> Path:
 
 def commons(coordinate: str) -> Callable[[Path], list[Path]]:
     def fetch(root: Path) -> list[Path]:
-        for suffix, folder in [("", "classes"), (":tests", "test-classes"), (":sources", "sources")]:
+        for suffix, folder in [
+            ("", "classes"),
+            (":tests", "test-classes"),
+            (":sources", "sources"),
+        ]:
             with zipfile.ZipFile(download(root, f"{coordinate}:jar{suffix}")) as jar:
                 jar.extractall(root / folder)
         # Some tests open their resources by a path relative to the project.
@@ -223,3 +227,7 @@ SUBJECTS = [
         "codec", commons("commons-codec:commons-codec:1.20.0"), CODEC, CODEC, "*PerformanceTest"
     ),
 ]
+
+if __name__ == "__main__":
+    for subject in SUBJECTS:
+        subject.libraries()

@@ -57,14 +57,14 @@ impl Run<'_> {
         let footprints = Footprints::scan(program);
         let classes: Vec<Forms> =
             program.classes.iter().zip(&woven.forms).map(|(class, forms)| (&*class.stored.name, &forms[..])).collect();
-        let launcher = &Launcher::new(project, self.java, &classes, woven.counters.len(), workers)?;
+        let launcher = &Launcher::new(project, self.java, &classes, woven.counters.total(), workers)?;
         for agent in &launcher.dropped_agents {
             progress.note(&format!("Left out the coverage agent {agent}: it would block hot swaps."));
         }
         stopwatch.lap("weave");
 
         progress.note(&format!("Found {} mutants. Running the tests unmutated.", mutants.len()));
-        let early = (settings.jobs > 1 && mutants.len() >= MUTANTS_FOR_AN_EARLY_WORKER)
+        let early = (settings.most_workers() > 1 && mutants.len() >= MUTANTS_FOR_AN_EARLY_WORKER)
             .then(|| launcher.start(FIRST_SCHEMA))
             .transpose()?;
         let mut probed =
@@ -94,14 +94,18 @@ impl Run<'_> {
             .zip(self.mutants)
             .filter_map(|(verdict, mutant)| Some(judgement(Change::of(mutant, program), verdict?, tree)))
             .collect();
-        let flaky = judged.flaky.into_iter().map(|(node, failure)| (tree.name(node), format!("flaky: {failure}")));
+        let set_aside_later = judged.set_aside.into_iter().map(|(node, failure)| (tree.name(node), failure));
         let outcome = Outcome {
             format_version: FORMAT_VERSION,
             mutabyte_version: env!("CARGO_PKG_VERSION").into(),
             score: Score::of(&judgements),
             unjudged: self.mutants.len() - judgements.len(),
             tests: tree.usable_tests(),
-            tests_set_aside: tree.set_aside().chain(flaky).map(|(name, failure)| SetAside { name, failure }).collect(),
+            tests_set_aside: tree
+                .set_aside()
+                .chain(set_aside_later)
+                .map(|(name, failure)| SetAside { name, failure })
+                .collect(),
             phases: stopwatch.phases,
             mutants: judgements,
         };

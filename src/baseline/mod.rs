@@ -16,7 +16,7 @@ use crate::jvm::{Launcher, Worker};
 use crate::project::Program;
 pub use evidence::{Evidence, StaticFlow};
 pub use footprint::Footprints;
-use recording::{Pass, Recordings};
+use recording::{Pass, Recordings, Suite};
 pub use tree::{Health, Node, Tree};
 
 /// The form that classes have when the baseline runs.
@@ -63,12 +63,12 @@ impl Baseline {
         let mut runner = Runner::new(launcher, classes, on_class);
         let cached_by_jdk = enum_values_counters(program);
         let mut worker = runner.first_pass(Some(&stateful_without_initializer(program)))?;
-        let with_tests = runner.recordings.classes_where(|suite| suite.has_content());
+        let with_tests = runner.recordings.classes_where(Suite::has_content);
         runner.later_pass(&mut worker, Pass::Second, &with_tests)?;
         let uneven = runner.recordings.classes_where(|suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk));
         runner.later_pass(&mut worker, Pass::Third, &uneven)?;
 
-        let failing = runner.recordings.classes_where(|suite| suite.has_failure());
+        let failing = runner.recordings.classes_where(Suite::has_failure);
         // A port that the first JVM still holds would fail the retries.
         let worker = Some(worker).filter(|_| runner.is_fit && failing.is_empty());
         for class in failing {

@@ -80,6 +80,7 @@ impl Tree {
         ignored: &BTreeSet<u32>,
     ) -> NodeId {
         let root = self.nodes.len();
+        let was_retried = suite.nodes[0].samples[Pass::Alone as usize].is_some();
         for observed in suite.nodes {
             let parent = observed.parent.map(|parent| root + parent);
             let samples = || observed.samples.iter().flatten();
@@ -94,7 +95,8 @@ impl Tree {
                 inherited if samples().all(|sample| sample.failure.is_none()) => {
                     inherited.cloned().unwrap_or(Health::Sound)
                 }
-                _ if alone.is_some_and(|sample| sample.failure.is_none()) => Health::FreshOnly,
+                // A failure of set-up can have a node of its own, which is absent when it passes.
+                _ if alone.map_or(was_retried, |sample| sample.failure.is_none()) => Health::FreshOnly,
                 _ => Health::Red,
             };
             self.warm_up = self.warm_up.max(longest.saturating_sub(cost));

@@ -192,7 +192,7 @@ impl<'a> Pool<'a> {
 
     pub fn add_utf8(&mut self, bytes: impl Into<Cow<'a, [u8]>>) -> Result<u16> {
         let bytes = bytes.into();
-        ensure!(bytes.len() <= usize::from(u16::MAX), TooLarge);
+        ensure!(u16::try_from(bytes.len()).is_ok(), TooLarge);
         self.add(Constant::Utf8(bytes))
     }
 

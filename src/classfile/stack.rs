@@ -14,6 +14,7 @@ pub(super) fn effect<'p>(insn: &Insn, pool: &'p Pool) -> (usize, &'p [u8]) {
     let numeric = |family: u8| NUMERIC[usize::from(op - family) % 4];
     let width = |family: u8| descriptor::words(numeric(family));
     let member = || pool.member(insn.pool_index()).descriptor;
+    #[expect(clippy::match_same_arms, reason = "the arms follow the order of the opcodes")]
     match op {
         ICONST_M1..=ICONST_5 | BIPUSH | SIPUSH => (0, b"I"),
         LCONST_0 | LCONST_1 => (0, b"J"),

@@ -141,7 +141,10 @@ impl State {
         let operands = self.stack.split_off(below(popped)?);
         let pool = &mut class.pool;
         let result = match (insn.op, &insn.operand) {
-            (ISTORE..=ASTORE, &Operand::Local(local)) => return self.store(local.into(), &operands),
+            (ISTORE..=ASTORE, &Operand::Local(local)) => {
+                self.store(local.into(), &operands);
+                return Ok(());
+            }
             (INVOKESPECIAL, &Operand::Pool(callee)) if pool.member(callee).name == b"<init>" => {
                 let class = match operands[0] {
                     Type::Uninitialized(new) => code.insns.get(new).context(UNVERIFIABLE)?.pool_index(),
@@ -179,7 +182,7 @@ impl State {
         Ok(())
     }
 
-    fn store(&mut self, local: usize, words: &[Type]) -> Result<()> {
+    fn store(&mut self, local: usize, words: &[Type]) {
         let end = local + words.len();
         if self.locals.len() < end {
             self.locals.resize(end, Type::Top);
@@ -188,6 +191,5 @@ impl State {
             self.locals[local - 1] = Type::Top;
         }
         self.locals[local..end].copy_from_slice(words);
-        Ok(())
     }
 }

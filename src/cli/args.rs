@@ -17,7 +17,7 @@ use crate::project::{Project, expand_class_path};
 use crate::report::Format;
 
 const MIN_MEMORY: u64 = 256 << 20;
-const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+const MAX_TIMEOUT: Duration = Duration::from_hours(24);
 
 /// Mutation testing for the JVM, on compiled classes
 #[derive(Parser)]
@@ -89,7 +89,7 @@ pub struct ProjectArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct WorkerArgs {
-    /// The most JVMs to run at once [default: one per core]
+    /// How many JVMs judge at once [default: as many as pay, up to one per core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Seconds that a test may block, beyond twice its usual time
@@ -210,8 +210,7 @@ impl ProjectArgs {
 
 impl WorkerArgs {
     pub fn settings(&self) -> Settings {
-        let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        Settings { jobs, timeout: self.timeout, reversed: self.reverse_order }
+        Settings { jobs: self.jobs.map(NonZeroUsize::get), timeout: self.timeout, reversed: self.reverse_order }
     }
 }
 

@@ -50,7 +50,7 @@ pub struct Trial<'a> {
     pub limits: Limits,
     pub launches: &'a [Launch],
     /// Tests whose failure does not count, beside those that the baseline set aside.
-    pub flaky: &'a [NodeId],
+    pub set_aside: &'a [NodeId],
 }
 
 /// A worker, with what it has been told.
@@ -187,7 +187,7 @@ impl Jvm {
             self.worker.send(&Request::Swap { classes: &[class], form });
             self.forms.insert(class.to_owned(), form);
         }
-        let masked = &[&workshop.red, trial.flaky].concat();
+        let masked = &[&workshop.red, trial.set_aside].concat();
         let request = Request::Trial {
             slot,
             renew,

@@ -14,6 +14,15 @@ const KILLERS_TRIED: usize = 4;
 /// A method, or with `None` a whole class.
 pub type Neighbourhood = (usize, Option<usize>);
 
+/// Why a test that passed the baseline cannot be used after all.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Defect {
+    /// It fails now and then, so its kills mean nothing.
+    Flaky,
+    /// It has come to fail every time. Its earlier kills stand.
+    Broken,
+}
+
 pub struct Knowledge<'a> {
     tree: &'a Tree,
     lowest_floor: Rung,
@@ -24,7 +33,7 @@ pub struct Knowledge<'a> {
 struct Learned {
     /// The cheapest fresh rung on which a node passes unmutated, where that is not the first.
     floors: HashMap<NodeId, Rung>,
-    flaky: BTreeMap<NodeId, String>,
+    set_aside: BTreeMap<NodeId, (Defect, String)>,
     /// Nodes that cannot be selected, and run with their parent.
     unselectable: HashSet<NodeId>,
     /// How often these launches have passed unmutated.
@@ -46,12 +55,12 @@ impl<'a> Knowledge<'a> {
         self.learned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Drops flaky tests, and splits the others by the rung that they need. The second value is
+    /// Drops the tests that are set aside, and splits the others by the rung that they need. The second value is
     /// whether the warm ones need the application class loader.
     pub fn admit(&self, stage: Stage) -> (Vec<Stage>, bool) {
         let learned = self.learned();
         if learned.floors.is_empty()
-            && learned.flaky.is_empty()
+            && learned.set_aside.is_empty()
             && learned.unselectable.is_empty()
             && self.lowest_floor == Rung::Loader
         {
@@ -62,7 +71,7 @@ impl<'a> Knowledge<'a> {
         for test in stage
             .tests
             .into_iter()
-            .filter(|&test| !self.tree.lineage(test).any(|node| learned.flaky.contains_key(&node)))
+            .filter(|&test| !self.tree.lineage(test).any(|node| learned.set_aside.contains_key(&node)))
         {
             let test = self.tree.lineage(test).find(|node| !learned.unselectable.contains(node)).unwrap_or(test);
             let floor = self
@@ -84,23 +93,32 @@ impl<'a> Knowledge<'a> {
             Rung::Warm | Rung::Loader => (self.tree.unit_of(node), Rung::LoaderInOrder),
             Rung::LoaderInOrder => (self.tree.root_of(node), Rung::Jvm),
             Rung::Jvm => (self.tree.root_of(node), Rung::WholeSuite),
-            Rung::WholeSuite => return self.set_aside(node, failure),
+            Rung::WholeSuite => return self.set_aside(node, Defect::Broken, failure),
         };
         self.learned().floors.entry(node).and_modify(|known| *known = floor.max(*known)).or_insert(floor);
     }
 
-    pub fn set_aside(&self, node: NodeId, failure: String) {
-        self.learned().flaky.entry(node).or_insert(failure);
+    pub fn set_aside(&self, node: NodeId, defect: Defect, failure: String) {
+        self.learned().set_aside.entry(node).or_insert((defect, failure));
     }
 
     pub fn is_flaky(&self, node: NodeId) -> bool {
         let learned = self.learned();
-        self.tree.lineage(node).any(|node| learned.flaky.contains_key(&node))
+        self.tree.lineage(node).any(|node| matches!(learned.set_aside.get(&node), Some((Defect::Flaky, _))))
     }
 
-    /// The flaky nodes and all below them.
+    /// A broken test that these tests hold, or lie in.
+    pub fn broken_among(&self, tests: &[NodeId]) -> Option<NodeId> {
+        let holds = |outer: NodeId, inner: NodeId| self.tree.lineage(inner).any(|node| node == outer);
+        let learned = self.learned();
+        let mut broken =
+            learned.set_aside.iter().filter(|(_, (defect, _))| *defect == Defect::Broken).map(|(&node, _)| node);
+        broken.find(|&broken| tests.iter().any(|&test| holds(test, broken) || holds(broken, test)))
+    }
+
+    /// The nodes that are set aside, and all below them.
     pub fn masked(&self) -> Vec<NodeId> {
-        let mut masked: Vec<NodeId> = self.learned().flaky.keys().copied().collect();
+        let mut masked: Vec<NodeId> = self.learned().set_aside.keys().copied().collect();
         let mut next = 0;
         while let Some(&node) = masked.get(next) {
             masked.extend(&self.tree.nodes[node].children);
@@ -109,8 +127,13 @@ impl<'a> Knowledge<'a> {
         masked
     }
 
-    pub fn into_flaky(self) -> Vec<(NodeId, String)> {
-        std::mem::take(&mut self.learned().flaky).into_iter().collect()
+    /// Each node that was set aside, and why.
+    pub fn into_set_aside(self) -> Vec<(NodeId, String)> {
+        let explain = |(node, (defect, failure))| match defect {
+            Defect::Flaky => (node, format!("flaky: {failure}")),
+            Defect::Broken => (node, format!("passed at first, and now fails every time: {failure}")),
+        };
+        std::mem::take(&mut self.learned().set_aside).into_iter().map(explain).collect()
     }
 
     pub fn cannot_select(&self, nodes: &[NodeId]) {

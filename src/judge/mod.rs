@@ -72,10 +72,17 @@ impl Verdict {
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    pub jobs: usize,
+    /// `None` for as many as pay, up to one per core.
+    pub jobs: Option<usize>,
     /// Added to twice a test's own time, to give its limit on the clock.
     pub timeout: Duration,
     pub reversed: bool,
+}
+
+impl Settings {
+    pub fn most_workers(self) -> usize {
+        self.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))
+    }
 }
 
 /// Everything that judging reads.
@@ -92,8 +99,8 @@ pub struct Case<'a> {
 pub struct Judged {
     /// `None` for the mutants that were still waiting when the run was stopped.
     pub verdicts: Vec<Option<Verdict>>,
-    /// The tests that turned out to fail now and then without a mutant, with one such failure.
-    pub flaky: Vec<(NodeId, String)>,
+    /// The tests that passed the baseline and later failed without a mutant, with the failure.
+    pub set_aside: Vec<(NodeId, String)>,
     pub stopped_by: Option<anyhow::Error>,
 }
 
@@ -119,7 +126,8 @@ pub fn judge_all(
     // A test that proves flaky takes its kills with it, and those mutants go round again.
     while !waiting.is_empty() && stopped_by.is_none() {
         let (batches, effort) = batches(case, &waiting);
-        let workers = case.settings.jobs.min(1 + effort.div_duration_f32(EFFORT_PER_WORKER) as usize);
+        let paying = 1 + effort.div_duration_f32(EFFORT_PER_WORKER) as usize;
+        let workers = case.settings.jobs.unwrap_or(paying.min(case.settings.most_workers())).min(batches.len());
         let bench = |_| match warmed.take() {
             Some(worker) => Bench::adopting_baseline(&workshop, worker, &mutated_classes(case)),
             None => Bench::new(&workshop, started.pop()),
@@ -144,7 +152,7 @@ pub fn judge_all(
             *verdict = Some(Verdict::new(Status::NoCoverage, None));
         }
     }
-    Judged { verdicts, flaky: knowledge.into_flaky(), stopped_by }
+    Judged { verdicts, set_aside: knowledge.into_set_aside(), stopped_by }
 }
 
 fn mutated_classes<'a>(case: &Case<'a>) -> Vec<&'a str> {

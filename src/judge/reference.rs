@@ -42,9 +42,9 @@ pub fn verify(
     let limits = limits::reference(settings.timeout, tree.roots().map(|root| tree.nodes[root].longest).sum());
     let launches = &launches(tree, &Stage { rung: Rung::WholeSuite, tests: Vec::new() });
     let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM);
-    let benches = (0..settings.jobs.min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();
+    let benches = (0..settings.most_workers().min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();
     share_out(benches, switches, |bench, switch| {
-        let report = bench.run(Trial { place: Place::NewJvm, mutant: Some(switch), limits, launches, flaky: &[] });
+        let report = bench.run(Trial { place: Place::NewJvm, mutant: Some(switch), limits, launches, set_aside: &[] });
         let verdict = Verdict::or_error(
             report.map(|report| report.setback.map_or_else(|| Verdict::new(Status::Survived, None), Verdict::detected)),
         )?;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use super::bench::{Bench, Place, Switch, Trial};
-use super::knowledge::Knowledge;
+use super::knowledge::{Defect, Knowledge};
 use super::{Case, Verdict, limits};
 use crate::baseline::Tree;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeId, Setback, TrialReport};
@@ -104,12 +104,13 @@ impl<'a> Judge<'a> {
         if !self.case.planner.is_covered(mutant, |_| false) {
             return Ok(Verdict::new(Status::NoCoverage, None));
         }
-        let Some(planned) = stages.first().map(|stage| stage.tests.clone()) else {
+        let planned: Vec<NodeId> = stages.iter().flat_map(|stage| &stage.tests).copied().collect();
+        if planned.is_empty() {
             return Ok(Verdict::new(
                 Status::Survived,
                 Some("no test reaches it with a value that the change would affect".into()),
             ));
-        };
+        }
         let start = Instant::now();
         let neighbourhood = (self.case.mutants[mutant].class, Some(self.case.mutants[mutant].method));
         self.knowledge.prefer_killers(neighbourhood, &mut stages[0].tests);
@@ -127,8 +128,16 @@ impl<'a> Judge<'a> {
         let mut detection = self.hear(&mut hearing)?;
         if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
             // Something that outlives a class loader answered in its place.
-            hearing.next(Rung::Jvm, planned, true);
+            hearing.next(Rung::Jvm, planned.clone(), true);
             detection = self.hear(&mut hearing)?;
+        }
+        if detection.is_none()
+            && let Some(test) = self.knowledge.broken_among(&planned)
+        {
+            bail!(
+                "{} now fails without a mutant, even in a new JVM. Something outside the JVM, such as a file or a database, has changed since the baseline: restore it, and have the test clean up after a failure",
+                self.tree.name(test)
+            );
         }
         let killer = detection.as_ref().map(|setback| self.tree.unit_of(setback.node));
         for test in hearing.unexplained.iter().copied().filter(|&test| Some(test) != killer) {
@@ -184,7 +193,7 @@ impl<'a> Judge<'a> {
         limits: Limits,
         launches: &[Launch],
     ) -> Result<TrialReport> {
-        self.bench.run(Trial { place, mutant, limits, launches, flaky: &self.knowledge.masked() })
+        self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked() })
     }
 
     fn attempt(&mut self, hearing: &mut Hearing, attempt: &Attempt) -> Result<Option<Setback>> {
@@ -286,8 +295,10 @@ impl<'a> Judge<'a> {
             attempt.launches[..=setback.launch].to_vec()
         };
         let ran_the_same = attempt.launches[..=setback.launch] == launches;
-        let is_shady = self.tree.nodes[test].needs_fresh;
-        if !self.control(rung, &launches, if is_shady { AUDIT_RUNS } else { 1 })? {
+        let needs_fresh = self.tree.nodes[test].needs_fresh;
+        // A test that has behaved oddly must first show that it is not flaky.
+        let runs = if needs_fresh || hearing.unexplained.contains(&test) { AUDIT_RUNS } else { 1 };
+        if !self.control(rung, &launches, runs)? {
             hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
             return Ok(None);
         }
@@ -295,13 +306,17 @@ impl<'a> Judge<'a> {
             return Ok(Some(setback));
         }
         let repeats = |again: &Setback| is_failure(again) || again.ending == setback.ending;
-        let same_loader = (ran_the_same && rung == Rung::Loader && !is_shady).then_some(Place::SameLoader);
+        let same_loader = (ran_the_same && rung == Rung::Loader && !needs_fresh).then_some(Place::SameLoader);
         let chances = if ran_the_same { REPEATS } else { 1 };
-        for place in same_loader.into_iter().chain(std::iter::repeat_n(attempt.place, chances)) {
+        for (passes, place) in same_loader.into_iter().chain(std::iter::repeat_n(attempt.place, chances)).enumerate() {
             if let Some(again) =
                 self.run(place, Some(hearing.switch), attempt.limits, &launches)?.setback.filter(repeats)
             {
-                return Ok(Some(again));
+                if passes == 0 || self.control(rung, &launches, AUDIT_RUNS)? {
+                    return Ok(Some(again));
+                }
+                hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
+                return Ok(None);
             }
         }
         if rung == Rung::Loader {
@@ -321,36 +336,50 @@ impl<'a> Judge<'a> {
     /// Finds out whether a test that failed for no known reason is flaky.
     fn audit(&mut self, test: NodeId) -> Result<()> {
         for stage in self.knowledge.admit(Stage { rung: Rung::Loader, tests: vec![test] }).0 {
-            self.control(stage.rung, &launches(self.tree, &stage), AUDIT_RUNS)?;
+            let launches = launches(self.tree, &stage);
+            if self.knowledge.passes(stage.rung, &launches) < AUDIT_RUNS {
+                self.control(stage.rung, &launches, AUDIT_RUNS)?;
+            }
         }
         Ok(())
     }
 
-    /// Whether the launches pass unmutated `runs` times. If not, learns why.
+    /// Whether the launches pass unmutated now, and have done so `runs` times. If not, learns why.
     fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
         let Attempt { place, limits, .. } = self.prepare(Stage { rung, tests: Vec::new() }, true, false);
-        let mut failures: Vec<Setback> = Vec::new();
-        let mut needed = runs;
+        let mut needed = runs.saturating_sub(self.knowledge.passes(rung, launches));
+        // Known to work in a new loader, it only has to show that the world outside is as it was.
+        if needed == 0 && rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh {
+            if self.run(Place::Warm, None, limits, launches)?.setback.is_none() {
+                return Ok(true);
+            }
+            self.bench.spoil_warm_state();
+        }
+        let (mut passes, mut failures) = (0, Vec::new());
         let mut is_excused = place == Place::NewLoader;
-        while self.knowledge.passes(rung, launches) < needed && failures.len() < STEADY_FAILURES {
+        while (passes < needed.max(1) && failures.is_empty()) || (passes == 0 && failures.len() < STEADY_FAILURES) {
             match self.run(place, None, limits, launches)?.setback {
-                None => self.knowledge.passed(rung, launches),
+                None => {
+                    passes += 1;
+                    self.knowledge.passed(rung, launches);
+                }
                 // A mutant may have spoiled the JVM beneath the loaders. If so, this will not recur.
                 Some(_) if std::mem::take(&mut is_excused) => {
                     self.bench.retire();
-                    needed = self.knowledge.passes(rung, launches) + AUDIT_RUNS;
+                    needed = passes + AUDIT_RUNS;
                 }
                 Some(setback) => failures.push(setback),
             }
-            if let Some(setback) = failures.pop_if(|_| self.knowledge.passes(rung, launches) > 0) {
-                self.knowledge.set_aside(setback.node, setback.message);
-                return Ok(false);
-            }
         }
-        let Some(setback) = failures.pop() else { return Ok(true) };
-        // A container's own failure stands for the test that was to run in it.
-        let node = if rung == Rung::Loader { launches[0].selected[0] } else { setback.node };
-        self.knowledge.fails_on(rung, node, setback.message);
+        match failures.pop() {
+            None => return Ok(true),
+            Some(setback) if passes > 0 => self.knowledge.set_aside(setback.node, Defect::Flaky, setback.message),
+            // A container's own failure stands for the test that was to run in it.
+            Some(setback) if rung == Rung::Loader => {
+                self.knowledge.fails_on(rung, launches[0].selected[0], setback.message);
+            }
+            Some(setback) => self.knowledge.fails_on(rung, setback.node, setback.message),
+        }
         Ok(false)
     }
 

@@ -16,7 +16,7 @@ use crate::{interrupt, os};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A working JVM sends a heartbeat every second, even while a test hangs.
-const MAX_SILENCE: Duration = Duration::from_secs(60);
+const MAX_SILENCE: Duration = Duration::from_mins(1);
 const DONE: u8 = 0;
 
 pub struct Worker {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::classfile::{ClassFile, Code, Constant, Member, MemberRef, op, text};
+use crate::classfile::{ClassFile, Code, Constant, Insn, Member, MemberRef, op, text};
 
 /// Positions past the end read as `nop`, so that patterns need no bounds checks.
 pub struct Body<'c> {
@@ -58,7 +58,7 @@ impl<'c> Body<'c> {
     }
 
     fn pool_index(&self, position: usize) -> u16 {
-        self.code.insns.get(position).map_or(0, |insn| insn.pool_index())
+        self.code.insns.get(position).map_or(0, Insn::pool_index)
     }
 
     pub fn constant(&self, position: usize) -> &'c Constant<'c> {

@@ -74,7 +74,7 @@ fn copy_length(body: &Body, handler: usize, start: usize) -> usize {
             || start + offset == handler
             || !same_instruction(body, original(*offset), start + offset)
     };
-    let length = (0..).find(differs).unwrap_or_default();
+    let length = (0..body.len()).find(differs).unwrap_or_default();
     // A block that always returns or throws has no rethrow after it.
     let complete = rethrows(original(length)) || length > 0 && !falls_through(body.op(original(length - 1)));
     if complete { length } else { 0 }

@@ -30,7 +30,7 @@ pub struct Counters {
 }
 
 impl Counters {
-    pub fn len(self) -> usize {
+    pub fn total(self) -> usize {
         self.reached(self.mutants)
     }
 
@@ -118,8 +118,8 @@ fn in_method<'m>(mutants: &[Numbered<'m>], body: &Body) -> Vec<Numbered<'m>> {
 
 /// Rewrites a method so that it counts its calls and, if `count_loops`, its loop iterations.
 /// `at_site` emits each instruction that has mutants. Returns whether the result fits.
-fn instrument<'a>(
-    file: &mut ClassFile<'a>,
+fn instrument(
+    file: &mut ClassFile<'_>,
     body: &Body,
     counter: usize,
     count_loops: bool,

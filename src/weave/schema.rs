@@ -10,13 +10,15 @@ use crate::classfile::{Insn, Operand};
 use crate::mutate::{Body, Mutation, Step};
 use crate::project::Class;
 
+type Bytes = Vec<u8>;
+
 /// The schemas of a class, and which one holds each mutant. There is more than one only where a
 /// method cannot hold all its switches at once.
 pub(super) fn weave(
     class: &Class,
     bodies: &[Body],
     mutants: &[Numbered],
-) -> Result<(Vec<Vec<u8>>, HashMap<usize, usize>)> {
+) -> Result<(Vec<Bytes>, HashMap<usize, usize>)> {
     let mut waiting: Vec<Vec<Numbered>> = bodies.iter().map(|body| in_method(mutants, body)).collect();
     let (mut schemas, mut placed) = (Vec::new(), HashMap::new());
     while waiting.iter().any(|mutants| !mutants.is_empty()) {

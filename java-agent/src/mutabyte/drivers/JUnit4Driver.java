@@ -36,7 +36,8 @@ public final class JUnit4Driver implements Driver {
     @Override
     public void run(Class<?> testClass, Selection selection, Listener listener) throws ReflectiveOperationException {
         RunNotifier notifier = new RunNotifier();
-        notifier.addListener(new Events(listener, notifier));
+        Events events = new Events(testClass, listener, notifier);
+        notifier.addListener(events);
         if (listener.allowsShortcuts() && !selection.ids.isEmpty() && !selection.ids.contains(WHOLE)) {
             if (!reusedRunners.containsKey(testClass)) {
                 Runner runner = Request.aClass(testClass).getRunner();
@@ -62,7 +63,7 @@ public final class JUnit4Driver implements Driver {
         }
         listener.started(WHOLE, "", whole ? Kind.ATOMIC : isPlain(runner, testClass) ? Kind.TRANSPARENT : Kind.CONTAINER);
         runner.run(notifier);
-        listener.finished(WHOLE, null);
+        listener.finished(WHOLE, events.classFailure);
     }
 
     private static boolean isPlain(Runner runner, Class<?> testClass) {
@@ -182,12 +183,15 @@ public final class JUnit4Driver implements Driver {
     }
 
     private static final class Events extends RunListener {
+        private final Class<?> testClass;
         private final Listener listener;
         private final RunNotifier notifier;
+        private Throwable classFailure;
         private String running;
         private Throwable failure;
 
-        Events(Listener listener, RunNotifier notifier) {
+        Events(Class<?> testClass, Listener listener, RunNotifier notifier) {
+            this.testClass = testClass;
             this.listener = listener;
             this.notifier = notifier;
         }
@@ -201,8 +205,10 @@ public final class JUnit4Driver implements Driver {
 
         @Override
         public void testFailure(Failure failed) {
-            if (running == null) {
-                // A class-level method or rule, or a runner's own check.
+            if (running == null && failed.getDescription().getDisplayName().equals(testClass.getName())) {
+                classFailure = failed.getException();
+            } else if (running == null) {
+                // A runner's own check, or the set-up of one class in a suite.
                 String id = failed.getDescription().getDisplayName() + " (class level)";
                 listener.started(id, "", Kind.CONTAINER);
                 listener.finished(id, failed.getException());

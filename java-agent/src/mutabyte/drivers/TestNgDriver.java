@@ -62,8 +62,13 @@ public final class TestNgDriver implements Driver {
                 case "onTestStart":
                     start(result, Kind.TEST);
                     break;
-                case "onTestSuccess":
                 case "onTestSkipped":
+                    if (isFromDataProvider(result.getThrowable())) {
+                        fail(result);
+                    }
+                    finish(null);
+                    break;
+                case "onTestSuccess":
                 case "onTestFailedButWithinSuccessPercentage":
                     finish(null);
                     break;
@@ -79,6 +84,19 @@ public final class TestNgDriver implements Driver {
                     break;
             }
             return event.getReturnType() == boolean.class ? Boolean.TRUE : null;
+        }
+
+        /** TestNG only skips a test whose data provider throws, though the mutant has been noticed. */
+        private static boolean isFromDataProvider(Throwable cause) {
+            if (cause == null || cause.toString().contains("org.testng.SkipException")) {
+                return false;
+            }
+            for (StackTraceElement frame : cause.getStackTrace()) {
+                if (frame.getMethodName().equals("invokeDataProvider")) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         private void start(ITestResult result, Kind kind) {

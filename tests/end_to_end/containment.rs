@@ -1,0 +1,93 @@
+//! Whatever a mutant does, and however a run ends, nothing is damaged and nothing lives on.
+
+use std::fs;
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+
+use crate::support::tools::wait_until;
+use crate::support::{Fixture, JUNIT4, files_in, succeed};
+
+#[test]
+fn exits_crashes_floods_and_leaks_cost_only_a_worker() {
+    let fixture = Fixture::new("containment", JUNIT4).with(&["--max-memory=512m", "--timeout=2"]);
+    let outcome = fixture.check();
+    let reason = |method: &str| {
+        outcome
+            .mutants
+            .iter()
+            .find(|mutant| mutant.change.method == method && mutant.status.is_detected())
+            .unwrap()
+            .reason
+            .clone()
+            .unwrap()
+    };
+    assert_eq!(reason("exit"), "the JVM exited with status 0");
+    assert_eq!(reason("halt"), "the JVM exited with status 0");
+    assert!(reason("allocate").to_lowercase().replace(' ', "").contains("outofmemory"), "{}", reason("allocate"));
+    assert!(fs::metadata(fixture.path("mutabyte-report/workers.log")).unwrap().len() <= 8 << 20);
+    assert_eq!(files_in(&fixture.path("work")).len(), 1, "a crash left files behind");
+    wait_until("the children are gone", || fixture.processes().is_empty());
+}
+
+#[test]
+fn workers_that_need_one_port_or_file_take_turns() {
+    let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    let [first, second] = listeners.map(|listener| listener.local_addr().unwrap().port());
+    let ports = [format!("--jvm-arg=-Dfirst.port={first}"), format!("--jvm-arg=-Dsecond.port={second}")];
+    assert!(Fixture::new("shared_resources", JUNIT4).with(&[&ports[0], &ports[1]]).check().tests_set_aside.is_empty());
+}
+
+#[test]
+fn a_mutant_cannot_damage_the_checkout() {
+    let fixture = Fixture::new("destructive", JUNIT4);
+    fixture.write("work/.git/HEAD", "main");
+    let outcome = fixture.check();
+    let left: Vec<_> = files_in(&fixture.path("work"));
+    assert_eq!(left, [".git/HEAD", "output.txt", "precious.txt"].map(|file| fixture.path("work").join(file)));
+    assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
+    assert!(
+        outcome.mutants.iter().filter(|mutant| mutant.status.is_detected()).all(|mutant| mutant
+            .reason
+            .as_ref()
+            .unwrap()
+            .contains("Mutabyte refused"))
+    );
+}
+
+/// Returns once a mutant is blocked on a child process.
+fn start_and_get_stuck(fixture: &Fixture) -> Child {
+    let run = fixture
+        .command(&["run", "--jobs=1", "--timeout=600"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until("the mutant waits", || {
+        fs::read_to_string(fixture.path("mutabyte-report/workers.log"))
+            .is_ok_and(|log| log.matches("the mutant is waiting").count() == 2)
+    });
+    assert!(fixture.processes().len() >= 3, "the coordinator, a worker and its child");
+    run
+}
+
+#[test]
+fn after_ctrl_c_the_results_so_far_are_written() {
+    let fixture = Fixture::new("waits_for_a_signal", JUNIT4);
+    let mut run = start_and_get_stuck(&fixture);
+    succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]));
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+    let outcome = fixture.saved_outcome();
+    assert_eq!(outcome.score.detected, 2);
+    assert!(outcome.unjudged > 0);
+    wait_until("no process is left", || fixture.processes().is_empty());
+    assert_eq!(fs::read_dir(fixture.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn after_kill_9_no_worker_lives_on() {
+    let fixture = Fixture::new("waits_for_a_signal", JUNIT4);
+    let mut run = start_and_get_stuck(&fixture);
+    run.kill().unwrap();
+    run.wait().unwrap();
+    wait_until("no process is left", || fixture.processes().is_empty());
+}
