@@ -82,12 +82,15 @@ final class PlainJupiterClass {
         Set<String> lifecycle = new HashSet<>();
         for (Method method : owner.getDeclaredMethods()) {
             boolean isCallable = method.getParameterCount() == 0 && !Modifier.isStatic(method.getModifiers()) && !method.isBridge();
-            boolean isOverridden = isCallable && methods.putIfAbsent(method.getName(), method) != null;
+            Method lower = isCallable ? methods.putIfAbsent(method.getName(), method) : null;
             List<String> marks = marks(method);
+            if (lower != null && overrides(lower, method) && marks(lower).equals(marks)) {
+                continue;
+            }
             for (String mark : marks) {
                 boolean isBefore = mark.equals(API + "BeforeEach");
                 if (isBefore || mark.equals(API + "AfterEach")) {
-                    if (!isCallable || isOverridden || marks.size() > 1 || !lifecycle.add(mark)) {
+                    if (!isCallable || lower != null || marks.size() > 1 || !lifecycle.add(mark)) {
                         return false;
                     }
                     (isBefore ? beforeEach : afterEach).add(isBefore ? 0 : afterEach.size(), method);
@@ -97,6 +100,12 @@ final class PlainJupiterClass {
             }
         }
         return true;
+    }
+
+    private static boolean overrides(Method lower, Method upper) {
+        boolean samePackage = lower.getDeclaringClass().getPackage() == upper.getDeclaringClass().getPackage();
+        return (upper.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+                || samePackage && !Modifier.isPrivate(upper.getModifiers());
     }
 
     /** The annotations that could mean something to Jupiter. */
