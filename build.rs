@@ -43,13 +43,12 @@ fn main() -> Result<()> {
     }
 
     // The agent goes on the boot class path, and the drivers beside the test frameworks.
-    pack(&classes, "mutabyte/agent", "", &out.join("agent.jar"))?;
-    pack(
-        &classes,
-        "mutabyte/drivers",
-        "Premain-Class: mutabyte.agent.Swapper\nCan-Redefine-Classes: true\n",
-        &out.join("drivers.jar"),
-    )
+    pack(&classes, "mutabyte/agent", &[], &out.join("agent.jar"))?;
+    let resources = [
+        ("META-INF/MANIFEST.MF", "Premain-Class: mutabyte.agent.Swapper\nCan-Redefine-Classes: true\n"),
+        ("META-INF/services/net.jqwik.api.lifecycle.LifecycleHook", "mutabyte.drivers.jqwik.FixedSeed\n"),
+    ];
+    pack(&classes, "mutabyte/drivers", &resources, &out.join("drivers.jar"))
 }
 
 fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {
@@ -60,11 +59,13 @@ fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn pack(classes: &Path, package: &str, manifest: &str, jar: &Path) -> Result<()> {
+fn pack(classes: &Path, package: &str, resources: &[(&str, &str)], jar: &Path) -> Result<()> {
     let mut jar = zip::ZipWriter::new(File::create(jar)?);
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    jar.start_file("META-INF/MANIFEST.MF", stored)?;
-    write!(jar, "Manifest-Version: 1.0\n{manifest}")?;
+    for (name, text) in resources {
+        jar.start_file(name, stored)?;
+        jar.write_all(text.as_bytes())?;
+    }
     for class in files_in(&classes.join(package))? {
         jar.start_file(class.strip_prefix(classes)?.to_string_lossy().replace('\\', "/"), stored)?;
         jar.write_all(&fs::read(class)?)?;

@@ -1,8 +1,10 @@
 //! Everything that depends on the operating system, and most of what is `unsafe`.
 
-use std::fs::File;
+use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+pub use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -46,15 +48,25 @@ pub fn take_channel() -> io::Result<Channel> {
     Ok(channel.into())
 }
 
-/// In a worker: waits until the coordinator is gone, however it went, and then follows it.
-pub fn die_with_coordinator(channel: &Channel, scratch: &Path) {
+/// In a worker: waits until the coordinator is gone, however it went.
+pub fn wait_for_hang_up(channel: &Channel) {
     let mut watched = libc::pollfd { fd: channel.as_raw_fd(), events: libc::POLLHUP, revents: 0 };
-    // SAFETY: `watched` is one valid entry, and group 0 is the worker's own.
-    unsafe {
-        while libc::poll(&raw mut watched, 1, -1) != 1 {}
-        let _ = std::fs::remove_dir_all(scratch);
-        libc::kill(0, libc::SIGKILL);
-    }
+    // SAFETY: `watched` is one valid entry.
+    while unsafe { libc::poll(&raw mut watched, 1, -1) } != 1 {}
+}
+
+/// In a worker: ends it, and whatever its tests have started.
+pub fn kill_own_group() {
+    // SAFETY: group 0 is the caller's own.
+    unsafe { libc::kill(0, libc::SIGKILL) };
+}
+
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode()
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 /// Loads a JVM's library so that the JDK's other libraries can see its symbols.

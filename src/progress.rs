@@ -1,5 +1,6 @@
 //! Progress on standard error: a bar on a terminal, and now and then a plain line elsewhere.
 
+use std::io::{Write, stderr};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -28,7 +29,8 @@ impl Progress {
     }
 
     pub fn note(&self, text: &str) {
-        self.bar.suspend(|| eprintln!("{}", printable(text)));
+        // Nobody may be listening, and the run must go on.
+        let _ = self.bar.suspend(|| writeln!(stderr(), "{}", printable(text)));
     }
 
     pub fn testing(&self, class: &str) {

@@ -12,6 +12,7 @@ use crate::outcome::{Change, FORMAT_VERSION, Judgement, Outcome, Phase, Score, S
 use crate::plan::{Planner, Rung, Selection};
 use crate::progress::Progress;
 use crate::project::{Program, Project};
+use crate::report::console::counted;
 use crate::weave::weave_program;
 
 /// A second JVM starts during the baseline if it is all but sure to be needed.
@@ -54,7 +55,7 @@ impl Run<'_> {
         let progress = Progress::new();
         let mutants: &[&Mutant] = &self.mutants.iter().filter(|mutant| mutant.filtered.is_none()).collect::<Vec<_>>();
         let woven = &weave_program(program, mutants)?;
-        let footprints = Footprints::scan(program);
+
         let classes: Vec<Forms> =
             program.classes.iter().zip(&woven.forms).map(|(class, forms)| (&*class.stored.name, &forms[..])).collect();
         let launcher = &Launcher::new(project, self.java, &classes, woven.counters.total(), workers)?;
@@ -63,12 +64,17 @@ impl Run<'_> {
         }
         stopwatch.lap("weave");
 
-        progress.note(&format!("Found {} mutants. Running the tests unmutated.", mutants.len()));
+        progress.note(&format!("Found {}. Running the tests unmutated.", counted(mutants.len(), "mutant")));
         let early = (settings.most_workers() > 1 && mutants.len() >= MUTANTS_FOR_AN_EARLY_WORKER)
             .then(|| launcher.start(FIRST_SCHEMA))
             .transpose()?;
-        let mut probed =
-            Baseline::probed(launcher, program, &program.test_candidates(project)?, &|class| progress.testing(class))?;
+        let candidates = program.test_candidates(project)?;
+        let (probed, footprints) = std::thread::scope(|scope| {
+            let scan = scope.spawn(|| Footprints::scan(program));
+            let probed = Baseline::probed(launcher, program, &candidates, &|class| progress.testing(class));
+            (probed, scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let mut probed = probed?;
         let warmed = probed.worker.take();
         stopwatch.lap("baseline");
 

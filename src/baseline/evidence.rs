@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::footprint::Footprint;
 use super::recording::{Pass, Sample};
-use super::{Footprints, Node, Probed};
+use super::{Footprints, Node, Probed, Tree};
 use crate::jvm::protocol::NodeId;
 use crate::mutate::Mutant;
 use crate::project::Program;
@@ -60,11 +60,15 @@ impl Gauges<'_> {
         reached.sort_unstable();
         reached.dedup();
         let judge = |mutant: usize| {
-            let [first, second, third] =
-                [Pass::First, Pass::Second, Pass::Third].map(|pass| self.read(mutant, node.sample(pass)));
+            let [first, second, third, alone] =
+                [Pass::First, Pass::Second, Pass::Third, Pass::Alone].map(|pass| self.read(mutant, node.sample(pass)));
             // Randomness changes the counts from each run to the next; a cache only after the first.
             let settles = first != second && second == third;
-            (mutant, node.is_uneven || self.infected(mutant, first), settles && self.infected(mutant, first))
+            (
+                mutant,
+                node.is_uneven || self.infected(mutant, first) || self.infected(mutant, alone),
+                settles && self.infected(mutant, first),
+            )
         };
         reached.into_iter().map(judge).collect()
     }
@@ -167,6 +171,18 @@ impl StaticFlow {
 
     pub fn initializer_changes_jvm(&self, class: usize) -> bool {
         self.initializers.get(&class).is_some_and(|(touched, _)| touched.changes_jvm)
+    }
+
+    /// The classes that tests change, and that this unit or its set-up touches.
+    pub fn changing_state_touched_by(&self, tree: &Tree, unit: NodeId) -> BTreeSet<usize> {
+        let nodes = tree.lineage(unit).chain(tree.descendants(unit));
+        nodes.flat_map(|node| self.nodes[node].touched.statics.intersection(&self.changed_by_tests)).copied().collect()
+    }
+
+    pub fn writers(&self, classes: &BTreeSet<usize>) -> impl Iterator<Item = NodeId> {
+        let writes =
+            |state: &NodeState| state.changed.intersection(classes).any(|class| state.touched.statics.contains(class));
+        (0..self.nodes.len()).filter(move |&node| writes(&self.nodes[node]))
     }
 
     pub fn changed_by(&self, node: NodeId) -> &BTreeSet<usize> {

@@ -1,39 +1,45 @@
-//! Which lasting state each method can touch, read from its code.
+//! Which lasting state each method can touch, read from its code and from the calls between methods.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
-use crate::mutate::{Body, Mutant};
+use crate::mutate::{Mutant, is_logger};
 use crate::project::Program;
 
-/// JDK state that outlives a class loader and that the agent cannot put back: an owner, and the
-/// start of a method's name.
-const JVM_WIDE: [(&str, &str); 20] = [
+/// JDK state that outlives a class loader and that the agent cannot put back, beside what any
+/// static `set` or `register` method changes: an owner, and the start of a method's name.
+const JVM_WIDE: [(&str, &str); 10] = [
     ("java/lang/Runtime", "addShutdownHook"),
     ("java/lang/Runtime", "load"),
     ("java/lang/System", "load"),
-    ("java/lang/System", "setSecurityManager"),
-    ("java/net/Authenticator", "setDefault"),
-    ("java/net/CookieHandler", "setDefault"),
-    ("java/net/ProxySelector", "setDefault"),
-    ("java/net/URL", "setURLStreamHandlerFactory"),
     ("java/security/Security", "addProvider"),
     ("java/security/Security", "insertProviderAt"),
     ("java/security/Security", "removeProvider"),
-    ("java/security/Security", "setProperty"),
-    ("java/sql/DriverManager", "registerDriver"),
-    ("java/time/zone/ZoneRulesProvider", "registerProvider"),
     ("java/util/logging/Logger", "addHandler"),
     ("java/util/logging/Logger", "setLevel"),
     ("javax/management/MBeanServer", "registerMBean"),
-    ("javax/net/ssl/HttpsURLConnection", "setDefault"),
-    ("javax/net/ssl/SSLContext", "setDefault"),
-    ("javax/swing/UIManager", ""),
+    ("javax/swing/UIManager", "put"),
+];
+/// Their static setters change only their arguments, or what the agent puts back for each loader.
+const HARMLESS_SETTERS: [&[u8]; 8] = [
+    b"java/lang/System",
+    b"java/lang/Thread",
+    b"java/lang/reflect/Array",
+    b"java/lang/reflect/AccessibleObject",
+    b"java/nio/file/Files",
+    b"java/util/Arrays",
+    b"java/util/Locale",
+    b"java/util/TimeZone",
 ];
 const JDK_PACKAGES: [&[u8]; 7] = [b"java/", b"javax/", b"jdk/", b"sun/", b"org/w3c/", b"org/xml/", b"["];
+/// JDK interfaces in front of a library that keeps state.
+const SERVICE_PACKAGES: [&[u8]; 5] =
+    [b"java/sql/", b"javax/sql/", b"javax/naming/", b"javax/persistence/", b"javax/cache/"];
+/// How far calls are followed from one mutant.
+const MAX_METHODS_FOLLOWED: usize = 300;
 
 #[derive(Clone, Default)]
 pub struct Footprint {
@@ -55,42 +61,122 @@ impl Footprint {
     }
 }
 
+struct Call {
+    position: usize,
+    callee: usize,
+    is_for_effect: bool,
+}
+
 /// By program-wide method number.
 pub struct Footprints<'p> {
     program: &'p Program<'p>,
     pub(super) of_method: Vec<Footprint>,
+    calls: Vec<Vec<Call>>,
+    callers: Vec<Vec<usize>>,
+}
+
+/// A class of the program, a name and a descriptor.
+type Signature<'p> = (usize, &'p [u8], &'p [u8]);
+
+/// Finds the methods that a call can run.
+struct Dispatch<'p> {
+    program: &'p Program<'p>,
+    /// The methods that override each one, in the classes below its own.
+    overrides: HashMap<Signature<'p>, Vec<usize>>,
 }
 
 impl<'p> Footprints<'p> {
     pub fn scan(program: &'p Program<'p>) -> Self {
+        let dispatch = &Dispatch::new(program);
         let of_class = |class: usize| {
             (0..program.classes[class].file.methods.len())
-                .map(move |method| scan_method(program, class, method).unwrap_or_default())
+                .map(move |method| scan_method(dispatch, class, method).unwrap_or_default())
         };
-        Self { program, of_method: (0..program.classes.len()).into_par_iter().flat_map_iter(of_class).collect() }
+        let (of_method, calls): (Vec<Footprint>, Vec<Vec<Call>>) =
+            (0..program.classes.len()).into_par_iter().flat_map_iter(of_class).unzip();
+        let mut callers = vec![Vec::new(); calls.len()];
+        for class in program.classes.iter().filter(|class| class.stored.is_main) {
+            for (caller, made) in calls.iter().enumerate().skip(class.first_method).take(class.file.methods.len()) {
+                made.iter().for_each(|call| callers[call.callee].push(caller));
+            }
+        }
+        Self { program, of_method, calls, callers }
     }
 
-    /// What the mutant's method touches, and the method that the mutated instruction calls.
-    pub fn around(&self, mutant: &Mutant) -> Footprint {
-        let class = &self.program.classes[mutant.class];
-        let mut footprint = self.of_method[class.first_method + mutant.method].clone();
-        let callee =
-            || self.program.resolve_method(Body::decode(&class.file, mutant.method).ok()??.member(mutant.sites[0]));
-        if let Some((class, method)) = callee() {
-            footprint.absorb(&self.of_method[self.program.classes[class].first_method + method]);
+    fn method_of(&self, mutant: &Mutant) -> usize {
+        self.program.classes[mutant.class].first_method + mutant.method
+    }
+
+    /// The writes that a mutant can drop or change: those of its method, of what that calls, and
+    /// of everything below the calls for effect that the mutant removes or can steer around.
+    pub fn below(&self, mutant: &Mutant) -> Footprint {
+        let method = self.method_of(mutant);
+        let mut footprint = self.of_method[method].clone();
+        let calls = &self.calls[method];
+        calls.iter().for_each(|call| footprint.statics.extend(&self.of_method[call.callee].statics));
+        let is_removal = calls.iter().any(|call| mutant.sites.contains(&call.position));
+        let affected =
+            calls.iter().filter(|call| call.is_for_effect && (!is_removal || mutant.sites.contains(&call.position)));
+        let mut pending: Vec<usize> = affected.map(|call| call.callee).collect();
+        let mut seen: HashSet<usize> = pending.iter().copied().collect();
+        while let Some(method) = pending.pop().filter(|_| seen.len() < MAX_METHODS_FOLLOWED) {
+            footprint.absorb(&self.of_method[method]);
+            pending.extend(self.calls[method].iter().map(|call| call.callee).filter(|&callee| seen.insert(callee)));
         }
         footprint
     }
+
+    /// The static state that the mutant's direct callers touch, perhaps with its result as a key.
+    pub fn above(&self, mutant: &Mutant) -> impl Iterator<Item = usize> {
+        self.callers[self.method_of(mutant)].iter().flat_map(|&caller| &self.of_method[caller].statics).copied()
+    }
 }
 
-fn scan_method(program: &Program, class: usize, method: usize) -> Option<Footprint> {
+impl<'p> Dispatch<'p> {
+    fn new(program: &'p Program<'p>) -> Self {
+        let mut overrides: HashMap<_, Vec<usize>> = HashMap::new();
+        for class in &program.classes {
+            let ancestors = program.lineage(class.file.name());
+            for (index, method) in
+                class.file.methods.iter().enumerate().filter(|(_, method)| !method.is(access::STATIC | access::PRIVATE))
+            {
+                for &ancestor in ancestors.iter().skip(1).filter(|_| method.name != b"<init>") {
+                    overrides
+                        .entry((ancestor, method.name, method.descriptor))
+                        .or_default()
+                        .push(class.first_method + index);
+                }
+            }
+        }
+        Self { program, overrides }
+    }
+
+    fn targets(&self, op: u8, callee: MemberRef<'p>) -> impl Iterator<Item = usize> {
+        let declared = self
+            .program
+            .resolve_method(callee)
+            .map(|(class, method)| self.program.classes[class].first_method + method);
+        let owner = self.program.find(callee.owner).filter(|_| matches!(op, INVOKEVIRTUAL | INVOKEINTERFACE));
+        declared.into_iter().chain(
+            owner
+                .and_then(|owner| self.overrides.get(&(owner, callee.name, callee.descriptor)))
+                .into_iter()
+                .flatten()
+                .copied(),
+        )
+    }
+}
+
+fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Footprint, Vec<Call>)> {
+    let program = dispatch.program;
     let is_enum = |class: usize| program.classes[class].file.super_name() == b"java/lang/Enum";
     let file = &program.classes[class].file;
-    let mut footprint = Footprint::default();
+    let (mut footprint, mut calls) = (Footprint::default(), Vec::new());
     // The JDK hands out enum constants, and test frameworks read a test's static fields.
     let is_read_unseen = |&class: &usize| is_enum(class) || program.classes[class].stored.is_test;
     footprint.statics.extend(program.lineage(file.name()).into_iter().filter(is_read_unseen));
-    for insn in file.code(method).ok()??.insns {
+    let insns = file.code(method).ok()??.insns;
+    for (position, insn) in insns.iter().enumerate() {
         let member = file.pool.member(insn.pool_index());
         match insn.op {
             GETSTATIC..=PUTFIELD => {
@@ -100,25 +186,35 @@ fn scan_method(program: &Program, class: usize, method: usize) -> Option<Footpri
                 footprint.statics.extend(program.resolve_field(member).filter(lasts).map(|(class, _)| class));
             }
             INVOKEVIRTUAL..=INVOKEINTERFACE => {
+                let is_discarded = insns.get(position + 1).is_some_and(|next| matches!(next.op, POP | POP2));
+                let is_for_effect =
+                    member.name != b"<init>" && (is_discarded || descriptor::return_type(member.descriptor) == b"V");
+                calls.extend(dispatch.targets(insn.op, member).map(|callee| Call { position, callee, is_for_effect }));
                 footprint.reflects |= member.owner == b"java/lang/reflect/Field"
                     && member.name.starts_with(b"get")
                     && member.descriptor.starts_with(b"(Ljava/lang/Object;)");
-                footprint.changes_jvm |= JVM_WIDE
-                    .iter()
-                    .any(|(owner, name)| member.owner == owner.as_bytes() && member.name.starts_with(name.as_bytes()));
-                footprint.tells_library |= tells_library(program, member);
+                footprint.changes_jvm |= changes_jvm(insn.op, member);
+                footprint.tells_library |= is_for_effect && is_library(program, member.owner);
             }
             _ => {}
         }
     }
-    Some(footprint)
+    Some((footprint, calls))
 }
 
-fn tells_library(program: &Program, callee: MemberRef) -> bool {
-    let is_library =
-        program.find(callee.owner).is_none() && !JDK_PACKAGES.iter().any(|package| callee.owner.starts_with(package));
-    is_library
-        && callee.name != b"<init>"
-        && descriptor::return_type(callee.descriptor) == b"V"
-        && !crate::mutate::is_logger(callee.owner)
+fn is_in(packages: &[&[u8]], class: &[u8]) -> bool {
+    packages.iter().any(|package| class.starts_with(package))
+}
+
+fn changes_jvm(op: u8, callee: MemberRef) -> bool {
+    let is_setter = op == INVOKESTATIC && (callee.name.starts_with(b"set") || callee.name.starts_with(b"register"));
+    is_setter && is_in(&JDK_PACKAGES, callee.owner) && !HARMLESS_SETTERS.contains(&callee.owner)
+        || JVM_WIDE
+            .iter()
+            .any(|(owner, name)| callee.owner == owner.as_bytes() && callee.name.starts_with(name.as_bytes()))
+}
+
+fn is_library(program: &Program, class: &[u8]) -> bool {
+    is_in(&SERVICE_PACKAGES, class)
+        || program.find(class).is_none() && !is_in(&JDK_PACKAGES, class) && !is_logger(class)
 }

@@ -6,22 +6,24 @@ mod recording;
 mod tree;
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use crate::classfile::access;
 use crate::exit::Exit;
 use crate::jvm::protocol::{Permits, Recording, Request};
-use crate::jvm::{Launcher, Worker};
+use crate::jvm::{Death, Launcher, Worker};
 use crate::project::Program;
 pub use evidence::{Evidence, StaticFlow};
-pub use footprint::Footprints;
+pub use footprint::{Footprint, Footprints};
 use recording::{Pass, Recordings, Suite};
 pub use tree::{Health, Node, Tree};
 
 /// The form that classes have when the baseline runs.
 pub const UNMUTATED_FORM: usize = 0;
 const FAILURES_SHOWN: usize = 3;
+const REPEAT_SLACK: Duration = Duration::from_secs(10);
 
 pub struct Baseline {
     pub tree: Tree,
@@ -40,7 +42,9 @@ struct Runner<'a> {
     classes: &'a [String],
     on_class: &'a dyn Fn(&str),
     recordings: Recordings,
+    first_times: Vec<Duration>,
     is_fit: bool,
+    has_restarted: bool,
 }
 
 impl Baseline {
@@ -48,6 +52,7 @@ impl Baseline {
     pub fn plain(launcher: &Launcher, classes: &[String]) -> Result<Self> {
         let mut runner = Runner::new(launcher, classes, &|_| ());
         runner.first_pass(None)?;
+        runner.retry_failures()?;
         runner.finish(&BTreeSet::new()).map(|probed| probed.baseline)
     }
 
@@ -68,19 +73,25 @@ impl Baseline {
         let uneven = runner.recordings.classes_where(|suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk));
         runner.later_pass(&mut worker, Pass::Third, &uneven)?;
 
-        let failing = runner.recordings.classes_where(Suite::has_failure);
-        // A port that the first JVM still holds would fail the retries.
-        let worker = Some(worker).filter(|_| runner.is_fit && failing.is_empty());
-        for class in failing {
-            runner.later_pass(&mut launcher.start(UNMUTATED_FORM)?, Pass::Alone, &[class])?;
-        }
+        // The first JVM would keep its ports and its changes to files from the retries.
+        let worker =
+            Some(worker).filter(|_| runner.is_fit && runner.recordings.classes_where(Suite::has_failure).is_empty());
+        runner.retry_failures()?;
         Ok(Probed { worker, ..runner.finish(&cached_by_jdk)? })
     }
 }
 
 impl<'a> Runner<'a> {
     fn new(launcher: &'a Launcher<'a>, classes: &'a [String], on_class: &'a dyn Fn(&str)) -> Self {
-        Self { launcher, classes, on_class, recordings: Recordings::new(classes), is_fit: true }
+        Self {
+            launcher,
+            classes,
+            on_class,
+            recordings: Recordings::new(classes),
+            first_times: vec![Duration::ZERO; classes.len()],
+            is_fit: true,
+            has_restarted: false,
+        }
     }
 
     /// A test that ends the JVM is left out, and the pass starts again.
@@ -90,7 +101,7 @@ impl<'a> Runner<'a> {
             let mut worker = self.launcher.start(UNMUTATED_FORM)?;
             for class in 0..self.classes.len() {
                 if !self.recordings.is_abandoned(class) {
-                    if let Err(death) = self.record(&mut worker, Pass::First, class, watch)? {
+                    if let Err(death) = self.record(&mut worker, Some(Pass::First), class, watch)? {
                         self.recordings.start_over_without(class, Recording::running_id(&death.position), death.cause);
                         (watch, self.is_fit) = (named, true);
                         continue 'restart;
@@ -102,11 +113,25 @@ impl<'a> Runner<'a> {
         }
     }
 
+    fn retry_failures(&mut self) -> Result<()> {
+        for class in self.recordings.classes_where(Suite::has_failure) {
+            self.later_pass(&mut self.launcher.start(UNMUTATED_FORM)?, Pass::Alone, &[class])?;
+        }
+        Ok(())
+    }
+
+    /// A class that ends its JVM, or blocks, fails that pass.
     fn later_pass(&mut self, worker: &mut Worker, pass: Pass, classes: &[usize]) -> Result<()> {
         for &class in classes {
-            if let Err(death) = self.record(worker, pass, class, None)? {
-                self.recordings.fail_class(class, pass, &death.cause);
-                *worker = self.launcher.start(UNMUTATED_FORM)?;
+            // After a restart, a class has a first run to make up for before its second counts.
+            let rehearsal = (self.has_restarted && pass != Pass::Alone).then_some(None);
+            for counted_as in rehearsal.into_iter().chain([Some(pass)]) {
+                if let Err(death) = self.record(worker, counted_as, class, None)? {
+                    self.recordings.fail_class(class, pass, &death.cause);
+                    *worker = self.launcher.start(UNMUTATED_FORM)?;
+                    self.has_restarted = true;
+                    break;
+                }
             }
         }
         Ok(())
@@ -115,15 +140,30 @@ impl<'a> Runner<'a> {
     fn record(
         &mut self,
         worker: &mut Worker,
-        pass: Pass,
+        pass: Option<Pass>,
         class: usize,
         watch: Option<&[&str]>,
-    ) -> Result<Result<(), crate::jvm::Death>> {
-        (self.on_class)(&self.classes[class]);
+    ) -> Result<Result<(), Death>> {
+        let start = Instant::now();
+        // The first run has no limit, as in the build.
+        let limit = (pass != Some(Pass::First)).then(|| {
+            self.first_times[class] * 10 + self.first_times.iter().max().copied().unwrap_or_default() + REPEAT_SLACK
+        });
+        let keep_waiting = || {
+            (self.on_class)(&self.classes[class]);
+            limit.is_none_or(|limit| start.elapsed() < limit)
+        };
         let request = Request::Record { class: &self.classes[class], skipped: &self.recordings.skipped(class), watch };
-        let reply = worker.ask(&request, Recording::decode)?;
+        let reply = worker.ask(&request, Recording::decode, &keep_waiting)?;
+        if pass == Some(Pass::First) {
+            self.first_times[class] = start.elapsed();
+        }
         self.is_fit &= worker.is_fit;
-        Ok(reply.map(|recording| self.recordings.add(class, pass, recording)))
+        Ok(reply.map(|recording| {
+            if let Some(pass) = pass {
+                self.recordings.add(class, pass, recording);
+            }
+        }))
     }
 
     fn finish(self, ignored_counters: &BTreeSet<u32>) -> Result<Probed> {

@@ -255,12 +255,12 @@ impl Recordings {
         }
         let [first, second, ..] = &self.temporary_files;
         // The deepest first, so that a folder is empty when its turn comes.
-        let stale_temporary_files =
-            first.iter().rev().filter(|file| second.contains(*file) && !file.is_empty()).cloned().collect();
+        let temporary_files: Vec<String> = first.iter().rev().filter(|file| !file.is_empty()).cloned().collect();
         let permits = Permits {
             files: self.changed_files.into_iter().collect(),
             trees: self.new_files.into_iter().collect(),
-            stale_temporary_files,
+            rewritten_temporary_files: temporary_files.iter().filter(|file| second.contains(*file)).cloned().collect(),
+            temporary_files,
         };
         (tree, permits, self.initializers)
     }

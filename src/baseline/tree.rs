@@ -47,6 +47,8 @@ pub struct TestClass {
     pub nodes: Range<NodeId>,
     pub skipped: Vec<String>,
     pub uses_shared: bool,
+    /// It fails after the classes before it, and passes alone, as in a build that forks for each class.
+    pub is_isolated: bool,
 }
 
 #[derive(Default)]
@@ -129,7 +131,12 @@ impl Tree {
             }
         }
         self.nodes[root..].iter_mut().for_each(|node| node.children.reverse());
+        let failed_at_first = |node: &Node| {
+            node.health == Health::FreshOnly && node.sample(Pass::First).is_some_and(|sample| sample.failure.is_some())
+        };
+        let is_isolated = self.nodes[root..].iter().any(failed_at_first);
         self.classes.push(TestClass {
+            is_isolated,
             name,
             driver,
             nodes: root..self.nodes.len(),
@@ -154,6 +161,12 @@ impl Tree {
     /// The node, then its containers.
     pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// The node, then all below it.
+    pub fn descendants(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let mut pending = vec![node];
+        std::iter::from_fn(move || pending.pop().inspect(|&node| pending.extend(&self.nodes[node].children)))
     }
 
     /// The smallest part of the suite that holds `node` and can run by itself.

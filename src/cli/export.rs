@@ -10,6 +10,7 @@ use super::args::ExportArgs;
 use super::{create_output_directory, find_some_mutants, load_without_jvm, with_ids};
 use crate::exit::{Exit, bad_input};
 use crate::project::Program;
+use crate::report::console::counted;
 use crate::weave;
 
 pub fn export(args: ExportArgs) -> Result<Exit> {
@@ -33,8 +34,8 @@ pub fn export(args: ExportArgs) -> Result<Exit> {
     })?;
     writeln!(
         stdout(),
-        "Wrote {} mutants to {}. Put a mutant's folder first on a class path to use it.",
-        chosen.len(),
+        "Wrote {} to {}. Put a mutant's folder first on a class path to use it.",
+        counted(chosen.len(), "mutant"),
         args.out.display()
     )?;
     Ok(Exit::Done)

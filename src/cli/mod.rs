@@ -8,7 +8,7 @@ mod verify;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -33,7 +33,7 @@ pub fn main() -> ExitCode {
         }
         Ok(Err(error)) => {
             let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
-            eprintln!("mutabyte: {}", lines.join("\n  "));
+            let _ = writeln!(io::stderr(), "mutabyte: {}", lines.join("\n  "));
             Exit::of(&error)
         }
         Err(_) => Exit::Internal,
@@ -71,6 +71,12 @@ fn load_with_jvm(project: &Project) -> Result<(JavaHome, Vec<StoredClass>)> {
     crate::interrupt::listen()?;
     let java = JavaHome::locate(project.java_home.as_deref())?;
     let classes = load_classes(project, java.release)?;
+    if !classes.iter().any(|class| class.is_test) {
+        return Err(bad_input!(
+            "{} holds no class files. Give the compiled tests, such as target/test-classes, as --test-classes.",
+            project.test_classes[0].display()
+        ));
+    }
     Ok((java, classes))
 }
 

@@ -2,9 +2,9 @@
 //! replaces whatever is no longer fit.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::baseline::{Baseline, Health, Tree};
 use crate::exit::Exit;
@@ -21,8 +21,8 @@ pub struct Workshop<'a> {
     baseline: &'a Baseline,
     default_form: usize,
     red: Vec<NodeId>,
-    /// Held by a trial that binds a fixed port or writes a shared file.
-    outside_world: Mutex<()>,
+    /// Tests that are set aside, and that a mutant has made exit or block. They no longer run.
+    skipped: Mutex<Vec<NodeId>>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ pub struct Trial<'a> {
 /// A worker, with what it has been told.
 struct Jvm {
     worker: Worker,
-    described: HashSet<NodeId>,
+    /// Each class's root, with how many of its tests were skipped when it was described.
+    described: HashSet<(NodeId, usize)>,
     forms: HashMap<String, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
@@ -77,7 +78,11 @@ impl<'a> Workshop<'a> {
     pub fn new(launcher: &'a Launcher<'a>, baseline: &'a Baseline, default_form: usize) -> Self {
         let red =
             (0..baseline.tree.nodes.len()).filter(|&node| baseline.tree.nodes[node].health == Health::Red).collect();
-        Self { launcher, baseline, default_form, red, outside_world: Mutex::default() }
+        Self { launcher, baseline, default_form, red, skipped: Mutex::default() }
+    }
+
+    fn skipped(&self) -> MutexGuard<'_, Vec<NodeId>> {
+        self.skipped.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -103,15 +108,22 @@ impl<'a> Bench<'a> {
     }
 
     pub fn run(&mut self, trial: Trial) -> Result<TrialReport> {
-        let tree = &self.workshop.baseline.tree;
-        if !trial.launches.iter().any(|launch| tree.class_of(launch.root).uses_shared) {
+        let mut obstacles = Vec::new();
+        loop {
             let report = self.run_or_retry(trial)?;
-            if !report.used_shared {
+            let node = report.setback.as_ref().map(|setback| setback.node);
+            let Some(node) = node.filter(|node| self.workshop.red.contains(node) || trial.set_aside.contains(node))
+            else {
                 return Ok(report);
-            }
+            };
+            ensure!(
+                !obstacles.contains(&node),
+                "{} is set aside, but stops the tests around it",
+                self.workshop.baseline.tree.name(node)
+            );
+            obstacles.push(node);
+            self.workshop.skipped().push(node);
         }
-        let _alone = self.workshop.outside_world.lock().unwrap_or_else(PoisonError::into_inner);
-        self.run_or_retry(trial)
     }
 
     /// An earlier mutant may have broken the JVM, so a failure of ours gets one new start.
@@ -180,7 +192,8 @@ impl Jvm {
 
     fn run(&mut self, workshop: &Workshop, trial: Trial, slot: Slot, renew: bool) -> Result<TrialReport> {
         let tree = &workshop.baseline.tree;
-        trial.launches.iter().for_each(|launch| self.describe(tree, launch.root));
+        let skipped = workshop.skipped().clone();
+        trial.launches.iter().for_each(|launch| self.describe(tree, launch.root, &skipped));
         if let Some(Switch { class, form, .. }) =
             trial.mutant.filter(|switch| switch.form != *self.forms.get(switch.class).unwrap_or(&workshop.default_form))
         {
@@ -191,21 +204,24 @@ impl Jvm {
         let request = Request::Trial {
             slot,
             renew,
+            needs_turn: trial.launches.iter().any(|launch| tree.class_of(launch.root).uses_shared),
             mutant: trial.mutant.map(|switch| switch.number),
             limits: &trial.limits,
             masked,
             launches: trial.launches,
         };
-        self.worker.ask(&request, TrialReport::decode)?.or_else(|death| {
+        self.worker.ask(&request, TrialReport::decode, &|| true)?.or_else(|death| {
             let complaint = format!("{} before a test had started", death.cause);
             TrialReport::of_death(death, trial.launches, |node| (node < tree.nodes.len()).then(|| tree.root_of(node)))
                 .context(complaint)
         })
     }
 
-    fn describe(&mut self, tree: &Tree, root: NodeId) {
-        if self.described.insert(root) {
-            let class = tree.class_of(root);
+    fn describe(&mut self, tree: &Tree, root: NodeId, skipped: &[NodeId]) {
+        let class = tree.class_of(root);
+        let skipped = skipped.iter().filter(|node| class.nodes.contains(node)).map(|&node| &tree.nodes[node].id);
+        let skipped: Vec<String> = skipped.chain(&class.skipped).cloned().collect();
+        if self.described.insert((root, skipped.len())) {
             let describe = |node: NodeId| {
                 let known = &tree.nodes[node];
                 NodeDescription {
@@ -221,7 +237,7 @@ impl Jvm {
                 root,
                 class: &class.name,
                 driver: class.driver,
-                skipped: &class.skipped,
+                skipped: &skipped,
                 nodes: &nodes,
             });
         }

@@ -33,6 +33,8 @@ pub struct Knowledge<'a> {
 struct Learned {
     /// The cheapest fresh rung on which a node passes unmutated, where that is not the first.
     floors: HashMap<NodeId, Rung>,
+    /// The same, for a container that holds such a node.
+    floors_below: HashMap<NodeId, Rung>,
     set_aside: BTreeMap<NodeId, (Defect, String)>,
     /// Nodes that cannot be selected, and run with their parent.
     unselectable: HashSet<NodeId>,
@@ -78,6 +80,7 @@ impl<'a> Knowledge<'a> {
                 .tree
                 .lineage(test)
                 .filter_map(|node| learned.floors.get(&node))
+                .chain(learned.floors_below.get(&test))
                 .fold(self.lowest_floor, |a, &b| a.max(b));
             // What fails only in a new loader can still run warm in the first one.
             let stays_warm = stage.rung == Rung::Warm && matches!(floor, Rung::Loader | Rung::Jvm);
@@ -95,7 +98,13 @@ impl<'a> Knowledge<'a> {
             Rung::Jvm => (self.tree.root_of(node), Rung::WholeSuite),
             Rung::WholeSuite => return self.set_aside(node, Defect::Broken, failure),
         };
-        self.learned().floors.entry(node).and_modify(|known| *known = floor.max(*known)).or_insert(floor);
+        let learned = &mut *self.learned();
+        let raise = |floors: &mut HashMap<NodeId, Rung>, node| {
+            let known = floors.entry(node).or_insert(floor);
+            *known = floor.max(*known);
+        };
+        raise(&mut learned.floors, node);
+        self.tree.lineage(node).for_each(|container| raise(&mut learned.floors_below, container));
     }
 
     pub fn set_aside(&self, node: NodeId, defect: Defect, failure: String) {
@@ -118,13 +127,7 @@ impl<'a> Knowledge<'a> {
 
     /// The nodes that are set aside, and all below them.
     pub fn masked(&self) -> Vec<NodeId> {
-        let mut masked: Vec<NodeId> = self.learned().set_aside.keys().copied().collect();
-        let mut next = 0;
-        while let Some(&node) = masked.get(next) {
-            masked.extend(&self.tree.nodes[node].children);
-            next += 1;
-        }
-        masked
+        self.learned().set_aside.keys().flat_map(|&node| self.tree.descendants(node)).collect()
     }
 
     /// Each node that was set aside, and why.

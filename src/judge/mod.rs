@@ -1,6 +1,7 @@
 //! Runs the plan on workers, and applies the verdict rules.
 
 mod bench;
+mod control;
 mod knowledge;
 mod limits;
 mod reference;
@@ -49,7 +50,12 @@ impl Verdict {
         Self { status, killer: None, reason, tests_run: 0, rung: None, time: Duration::ZERO }
     }
 
-    fn detected(setback: Setback) -> Self {
+    /// A test that fails on a refusal has met a mutant that turns on the user's files. If all pass
+    /// regardless, nobody knows what they would have done had it been let through.
+    fn of(detection: Option<Setback>, refusal: Option<String>) -> Self {
+        let Some(setback) = detection else {
+            return Self::new(if refusal.is_some() { Status::Error } else { Status::Survived }, refusal);
+        };
         let (status, reason) = match setback.ending {
             Ending::Failed if setback.message.starts_with("java.lang.VerifyError") => {
                 return Self::new(Status::Error, Some(setback.message));

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::bench::{Bench, Place, Switch, Trial, Workshop};
 use super::{Settings, Verdict, limits, share_out};
 use crate::baseline::{Baseline, UNMUTATED_FORM};
+use crate::jvm::protocol::Launch;
 use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
 use crate::mutate::Mutant;
-use crate::outcome::Status;
-use crate::plan::{Rung, Stage, launches};
+
+use crate::plan::{Rung, Stage, isolate, launches};
 use crate::project::{Program, Project};
 use crate::weave;
 
@@ -40,14 +41,29 @@ pub fn verify(
     let tree = &baseline.tree;
 
     let limits = limits::reference(settings.timeout, tree.roots().map(|root| tree.nodes[root].longest).sum());
-    let launches = &launches(tree, &Stage { rung: Rung::WholeSuite, tests: Vec::new() });
+    let stages = isolate(tree, Stage { rung: Rung::WholeSuite, tests: tree.roots().collect() });
+    let jvms: Vec<Vec<Launch>> = stages.iter().map(|stage| launches(tree, stage)).collect();
     let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM);
     let benches = (0..settings.most_workers().min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();
     share_out(benches, switches, |bench, switch| {
-        let report = bench.run(Trial { place: Place::NewJvm, mutant: Some(switch), limits, launches, set_aside: &[] });
-        let verdict = Verdict::or_error(
-            report.map(|report| report.setback.map_or_else(|| Verdict::new(Status::Survived, None), Verdict::detected)),
-        )?;
+        let mut judge = || {
+            let mut refusal = None;
+            for launches in &jvms {
+                let report = bench.run(Trial {
+                    place: Place::NewJvm,
+                    mutant: Some(switch),
+                    limits,
+                    launches,
+                    set_aside: &[],
+                })?;
+                refusal = refusal.or(report.refusal);
+                if report.setback.is_some() {
+                    return Ok(Verdict::of(report.setback, refusal));
+                }
+            }
+            Ok(Verdict::of(None, refusal))
+        };
+        let verdict = Verdict::or_error(judge())?;
         let killer = verdict.killer.map(|node| tree.name(node));
         on_verdict(mutants[switch.number], verdict, killer);
         Ok(())

@@ -4,31 +4,29 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::bench::{Bench, Place, Switch, Trial};
-use super::knowledge::{Defect, Knowledge};
+use super::control::AUDIT_RUNS;
+use super::knowledge::Knowledge;
 use super::{Case, Verdict, limits};
 use crate::baseline::Tree;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeId, Setback, TrialReport};
 use crate::outcome::Status;
-use crate::plan::{Rung, Stage, alone, launches};
+use crate::plan::{Rung, Stage, alone, isolate, launches};
 
 /// Suspected hangs that may wait while other tests get their chance to fail.
 const MAX_SUSPICIONS: usize = 6;
-/// Unmutated passes that clear a test of being flaky, once there is reason to ask.
-const AUDIT_RUNS: usize = 8;
-/// Unmutated failures in a row that show a test not to work on a rung.
-const STEADY_FAILURES: usize = 4;
 /// Chances for a failure in fresh state to happen a second time.
 const REPEATS: usize = 3;
-const MAX_ATTEMPTS: usize = 10_000;
+/// A stage comes round again when something has been learned, which cannot go on for ever.
+const MAX_REPEATS_OF_A_STAGE: usize = 5;
 
 pub struct Judge<'a> {
     case: &'a Case<'a>,
-    tree: &'a Tree,
-    knowledge: &'a Knowledge<'a>,
-    bench: Bench<'a>,
+    pub(super) tree: &'a Tree,
+    pub(super) knowledge: &'a Knowledge<'a>,
+    pub(super) bench: Bench<'a>,
     history: WarmHistory,
     /// Survivors that may have spoiled the warm state, each with the test that noticed.
     suspects: Vec<(usize, NodeId)>,
@@ -52,16 +50,19 @@ struct Hearing<'a> {
     /// Tests whose warm failure was not confirmed.
     unexplained: Vec<NodeId>,
     reached: bool,
+    refusal: Option<String>,
     tests_run: usize,
+    /// The dearest so far.
     rung: Option<Rung>,
+    last_rung: Rung,
 }
 
 /// One stage, as it is being run.
-struct Attempt {
+pub(super) struct Attempt {
     stage: Stage,
     launches: Vec<Launch>,
-    place: Place,
-    limits: Limits,
+    pub place: Place,
+    pub limits: Limits,
     is_patient: bool,
 }
 
@@ -121,11 +122,20 @@ impl<'a> Judge<'a> {
             suspicions: 0,
             unexplained: Vec::new(),
             reached: false,
+            refusal: None,
             tests_run: 0,
             rung: None,
+            last_rung: Rung::Warm,
         };
 
         let mut detection = self.hear(&mut hearing)?;
+        if let Some(setback) = &detection
+            && !self.holds_in_company(&mut hearing, setback)?
+        {
+            hearing.agenda.retain(|(stage, _)| stage.rung > Rung::LoaderInOrder);
+            hearing.next(Rung::LoaderInOrder, planned.clone(), true);
+            detection = self.hear(&mut hearing)?;
+        }
         if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
             // Something that outlives a class loader answered in its place.
             hearing.next(Rung::Jvm, planned.clone(), true);
@@ -148,28 +158,43 @@ impl<'a> Judge<'a> {
             None if hearing.rung == Some(Rung::Warm) => self.history().survivors.push(mutant),
             None => {}
         }
-        let verdict = detection.map_or_else(|| Verdict::new(Status::Survived, None), Verdict::detected);
+        let verdict = Verdict::of(detection, hearing.refusal);
         Ok(Verdict { tests_run: hearing.tests_run, rung: hearing.rung, time: start.elapsed(), ..verdict })
+    }
+
+    /// A kill can rest on static state that the suite would not have built by then, or that an
+    /// earlier test would have put right. Where it might, it must hold after those tests alone.
+    fn holds_in_company(&mut self, hearing: &mut Hearing, kill: &Setback) -> Result<bool> {
+        let company = self.case.planner.company(hearing.switch.number, self.tree.unit_of(kill.node));
+        let Some(tests) = company.filter(|_| hearing.last_rung < Rung::LoaderInOrder) else { return Ok(true) };
+        let admitted = self.knowledge.admit(Stage { rung: Rung::Loader, tests: tests.clone() }).0;
+        let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
+        let attempt = self.prepare(Stage { rung, tests }, false, false);
+        hearing.rung = hearing.rung.max(Some(rung));
+        Ok(self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?.setback.is_some())
     }
 
     /// Works through the agenda, up to a confirmed detection.
     fn hear(&mut self, hearing: &mut Hearing) -> Result<Option<Setback>> {
-        for _ in 0..MAX_ATTEMPTS {
-            let Some((stage, is_patient)) = hearing.agenda.pop_front() else { return Ok(None) };
+        let mut attempts = HashMap::new();
+        while let Some((stage, is_patient)) = hearing.agenda.pop_front() {
             let (admitted, needs_application) = self.knowledge.admit(stage);
-            let mut admitted = admitted.into_iter();
+            let mut admitted = admitted.into_iter().flat_map(|stage| isolate(self.tree, stage));
             let Some(stage) = admitted.next() else { continue };
             hearing.agenda.extend(admitted.map(|dearer| (dearer, is_patient)));
-            hearing.rung = hearing.rung.max(Some(stage.rung));
+            (hearing.rung, hearing.last_rung) = (hearing.rung.max(Some(stage.rung)), stage.rung);
+            let repeats = attempts.entry((stage.clone(), self.knowledge.masked().len())).or_insert(0);
+            *repeats += 1;
+            ensure!(*repeats <= MAX_REPEATS_OF_A_STAGE, "its tests behave differently in each run");
             let attempt = self.prepare(stage, is_patient, needs_application);
             if let Some(detection) = self.attempt(hearing, &attempt)? {
                 return Ok(Some(detection));
             }
         }
-        bail!("its tests behave differently in each run")
+        Ok(None)
     }
 
-    fn prepare(&self, stage: Stage, is_patient: bool, needs_application: bool) -> Attempt {
+    pub(super) fn prepare(&self, stage: Stage, is_patient: bool, needs_application: bool) -> Attempt {
         let place = match stage.rung {
             Rung::Warm if needs_application => Place::WarmApplication,
             Rung::Warm => Place::Warm,
@@ -186,7 +211,7 @@ impl<'a> Judge<'a> {
         Attempt { launches: launches(self.tree, &stage), stage, place, limits, is_patient }
     }
 
-    fn run(
+    pub(super) fn run(
         &mut self,
         place: Place,
         mutant: Option<Switch>,
@@ -200,6 +225,7 @@ impl<'a> Judge<'a> {
         let report = self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?;
         hearing.tests_run += report.tests_run;
         hearing.reached |= report.reached;
+        hearing.refusal = hearing.refusal.take().or_else(|| report.refusal.clone());
         self.follow_up_passes(hearing, attempt, &report);
         let Some(setback) = report.setback else { return Ok(None) };
         let only_suspected = match setback.ending {
@@ -331,56 +357,6 @@ impl<'a> Judge<'a> {
             hearing.next(rung, attempt.stage.tests.clone(), true);
         }
         Ok(None)
-    }
-
-    /// Finds out whether a test that failed for no known reason is flaky.
-    fn audit(&mut self, test: NodeId) -> Result<()> {
-        for stage in self.knowledge.admit(Stage { rung: Rung::Loader, tests: vec![test] }).0 {
-            let launches = launches(self.tree, &stage);
-            if self.knowledge.passes(stage.rung, &launches) < AUDIT_RUNS {
-                self.control(stage.rung, &launches, AUDIT_RUNS)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the launches pass unmutated now, and have done so `runs` times. If not, learns why.
-    fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
-        let Attempt { place, limits, .. } = self.prepare(Stage { rung, tests: Vec::new() }, true, false);
-        let mut needed = runs.saturating_sub(self.knowledge.passes(rung, launches));
-        // Known to work in a new loader, it only has to show that the world outside is as it was.
-        if needed == 0 && rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh {
-            if self.run(Place::Warm, None, limits, launches)?.setback.is_none() {
-                return Ok(true);
-            }
-            self.bench.spoil_warm_state();
-        }
-        let (mut passes, mut failures) = (0, Vec::new());
-        let mut is_excused = place == Place::NewLoader;
-        while (passes < needed.max(1) && failures.is_empty()) || (passes == 0 && failures.len() < STEADY_FAILURES) {
-            match self.run(place, None, limits, launches)?.setback {
-                None => {
-                    passes += 1;
-                    self.knowledge.passed(rung, launches);
-                }
-                // A mutant may have spoiled the JVM beneath the loaders. If so, this will not recur.
-                Some(_) if std::mem::take(&mut is_excused) => {
-                    self.bench.retire();
-                    needed = passes + AUDIT_RUNS;
-                }
-                Some(setback) => failures.push(setback),
-            }
-        }
-        match failures.pop() {
-            None => return Ok(true),
-            Some(setback) if passes > 0 => self.knowledge.set_aside(setback.node, Defect::Flaky, setback.message),
-            // A container's own failure stands for the test that was to run in it.
-            Some(setback) if rung == Rung::Loader => {
-                self.knowledge.fails_on(rung, launches[0].selected[0], setback.message);
-            }
-            Some(setback) => self.knowledge.fails_on(rung, setback.node, setback.message),
-        }
-        Ok(false)
     }
 
     fn history(&mut self) -> &mut WarmHistory {

@@ -27,7 +27,13 @@ impl Framework {
     pub(super) fn find_all(class_path: &[PathBuf]) -> Result<Vec<Self>> {
         let holder =
             |class: &str| class_path.par_iter().find_first(|entry| holds_file(entry, &format!("{class}.class")));
-        let cannot_run = |message: String| Err(Exit::TestsCannotRun.because(message));
+        let cannot_run = |message: String| {
+            let absent = class_path
+                .iter()
+                .filter(|entry| !entry.exists())
+                .map(|entry| format!("\n{} is on the class path, but does not exist.", entry.display()));
+            Err(Exit::TestsCannotRun.because(message + &absent.collect::<String>()))
+        };
         let mut frameworks = Vec::new();
         if holder("org/junit/jupiter/api/Test").is_some()
             && holder("org/junit/jupiter/engine/JupiterTestEngine").is_none()

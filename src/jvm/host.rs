@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{ptr, slice, thread};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jni_sys::{
     JNI_OK, JNI_VERSION_1_8, JNIEnv, JNINativeMethod, JavaVM, JavaVMInitArgs, JavaVMOption, jbyteArray, jclass, jint,
     jintArray, jlong, jobject, jstring,
@@ -16,7 +16,8 @@ use jni_sys::{
 use serde::{Deserialize, Serialize};
 
 use super::bundle;
-use crate::bytes::Put;
+use super::journal::Journal;
+use crate::bytes::{Put, Reader};
 use crate::os;
 use crate::weave::hook_jdk_class;
 
@@ -35,6 +36,9 @@ pub struct Boot {
 struct Host {
     channel: os::Channel,
     sending: Mutex<()>,
+    scratch: PathBuf,
+    /// While it is this worker's turn at the outside world.
+    journal: Mutex<Option<Journal>>,
     classes: HashMap<&'static [u8], Vec<&'static [u8]>>,
 }
 
@@ -51,10 +55,15 @@ macro_rules! jni {
 pub fn serve() -> Result<()> {
     let channel = os::take_channel()?;
     let boot: Boot = serde_json::from_slice(&read_message(&channel)?)?;
-    let lifeline = channel.try_clone()?;
-    thread::spawn(move || os::die_with_coordinator(&lifeline, &boot.scratch));
     let classes = bundle::decode(Box::leak(Box::new(os::map_file(&File::open(&boot.bundle)?)?)))?;
-    HOST.get_or_init(|| Host { channel, sending: Mutex::default(), classes });
+    let host = HOST.get_or_init(|| Host {
+        channel,
+        sending: Mutex::default(),
+        scratch: boot.scratch,
+        journal: Mutex::default(),
+        classes,
+    });
+    thread::spawn(|| host.die_with_coordinator());
 
     let library = Box::leak(Box::new(os::load_jvm_library(&boot.library)?));
     let texts = boot.options.into_iter().map(CString::new).collect::<Result<Vec<_>, _>>()?;
@@ -74,6 +83,9 @@ pub fn serve() -> Result<()> {
         native(c"wovenClass", c"(Ljava/lang/String;I)[B", woven_class as _),
         native(c"hook", c"([B)[B", hook as _),
         native(c"drain", c"([I)[B", drain as _),
+        native(c"takeTurn", c"()[B", take_turn as _),
+        native(c"save", c"([B)[B", save as _),
+        native(c"endTurn", c"()[B", end_turn as _),
         native(c"cpuNanos", c"()J", cpu_nanos as _),
         native(c"unlock", c"(Ljava/lang/reflect/Field;)V", unlock as _),
     ];
@@ -96,6 +108,23 @@ pub fn serve() -> Result<()> {
         jni!(env.ExceptionDescribe());
     }
     bail!("the agent stopped")
+}
+
+impl Host {
+    fn journal(&self) -> MutexGuard<'_, Option<Journal>> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps the journal locked to the end, so that the tests can change nothing more.
+    fn die_with_coordinator(&self) {
+        os::wait_for_hang_up(&self.channel);
+        let mut journal = self.journal();
+        let turn = journal.take().map_or_else(|| Journal::open(&self.scratch), Ok);
+        if turn.as_ref().is_ok_and(|turn| turn.undo().is_ok()) {
+            let _ = std::fs::remove_dir_all(&self.scratch);
+        }
+        os::kill_own_group();
+    }
 }
 
 fn native(name: &'static CStr, signature: &'static CStr, function: *mut c_void) -> JNINativeMethod {
@@ -188,6 +217,30 @@ unsafe extern "system" fn drain(env: *mut JNIEnv, _: jclass, array: jintArray) -
         out.u32(count);
     });
     unsafe { to_java(env, &encoded) }
+}
+
+unsafe fn error_to_java(env: *mut JNIEnv, result: Result<()>) -> jbyteArray {
+    result.map_or_else(|error| unsafe { to_java(env, format!("{error:#}").as_bytes()) }, |()| ptr::null_mut())
+}
+
+unsafe extern "system" fn take_turn(env: *mut JNIEnv, _: jclass) -> jbyteArray {
+    let host = HOST.wait();
+    let mut journal = host.journal();
+    unsafe { error_to_java(env, Journal::open(&host.scratch).map(|turn| *journal = Some(turn))) }
+}
+
+unsafe extern "system" fn save(env: *mut JNIEnv, _: jclass, paths: jbyteArray) -> jbyteArray {
+    let save = |paths: &mut Reader| {
+        let (path, moved_to) = (paths.text()?, paths.text()?);
+        let moved_to = Some(Path::new(&moved_to)).filter(|_| !moved_to.is_empty());
+        HOST.wait().journal().as_mut().context("it is not this worker's turn")?.save(Path::new(&path), moved_to)
+    };
+    unsafe { error_to_java(env, save(&mut Reader::new(&from_java(env, paths)))) }
+}
+
+unsafe extern "system" fn end_turn(env: *mut JNIEnv, _: jclass) -> jbyteArray {
+    let mut journal = HOST.wait().journal();
+    unsafe { error_to_java(env, journal.take().map_or(Ok(()), |turn| turn.undo())) }
 }
 
 extern "system" fn cpu_nanos(_: *mut JNIEnv, _: jclass) -> jlong {

@@ -4,6 +4,7 @@ mod bundle;
 mod frameworks;
 mod home;
 mod host;
+mod journal;
 mod launcher;
 mod log;
 mod options;

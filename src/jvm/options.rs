@@ -105,6 +105,9 @@ impl UserOptions {
             "-Dsun.java.command=mutabyte",
             "-Djdk.attach.allowAttachSelf=true",
             "-Dkotest.framework.parallelism=1",
+            "-Dkotest.proptest.default.seed=42",
+            "-Dkotest.proptest.default.shrinking.mode=off",
+            "-Dkotest.proptest.seed.write-failed=false",
             "-XX:-UsePerfData",
             "-XX:-OmitStackTraceInFastThrow",
             // Switches can take a method past the size that the JIT would otherwise compile.

@@ -44,6 +44,8 @@ pub enum Request<'a> {
     Trial {
         slot: Slot,
         renew: bool,
+        /// Whether to wait, from the start, for a turn at the outside world.
+        needs_turn: bool,
         mutant: Option<usize>,
         limits: &'a Limits,
         masked: &'a [NodeId],
@@ -64,8 +66,9 @@ pub struct NodeDescription<'a> {
 pub struct Permits {
     pub files: Vec<String>,
     pub trees: Vec<String>,
-    /// Files that the tests write anew each time, relative to the temporary directory.
-    pub stale_temporary_files: Vec<String>,
+    /// Relative to the temporary directory: what the tests write each time, and all that they write.
+    pub rewritten_temporary_files: Vec<String>,
+    pub temporary_files: Vec<String>,
 }
 
 /// The states that a worker keeps side by side. All but the first have a loader of their own.
@@ -165,12 +168,12 @@ impl Request<'_> {
             }
             Self::Permit(permits) => {
                 out.u8(4);
-                [&permits.files, &permits.trees, &permits.stale_temporary_files]
+                [&permits.files, &permits.trees, &permits.rewritten_temporary_files, &permits.temporary_files]
                     .into_iter()
                     .for_each(|paths| texts(out, paths));
             }
-            Self::Trial { slot, renew, mutant, limits, masked, launches } => {
-                out.raw(&[5, slot as u8, renew.into()]);
+            Self::Trial { slot, renew, needs_turn, mutant, limits, masked, launches } => {
+                out.raw(&[5, slot as u8, renew.into(), needs_turn.into()]);
                 out.u32(mutant.map_or(u32::MAX, |mutant| mutant as u32));
                 out.u8(limits.shortcuts.into());
                 let (cpu, clock_slack) = (limits.cpu.as_nanos() as u64, limits.clock_slack.as_nanos() as u64);
@@ -224,6 +227,7 @@ pub struct Recording {
     /// Whether the tests bound a fixed port or changed a file outside the temporary directory.
     pub used_shared: bool,
     pub changed_files: Vec<String>,
+    /// New files outside the working directory, which are not removed.
     pub new_files: Vec<String>,
     pub temporary_files: Vec<String>,
     pub events: Vec<Event>,
@@ -295,7 +299,8 @@ pub struct Setback {
 pub struct TrialReport {
     pub setback: Option<Setback>,
     pub reached: bool,
-    pub used_shared: bool,
+    /// What the tests were not allowed to do to a file.
+    pub refusal: Option<String>,
     pub tests_run: usize,
     /// Selected nodes that passed without executing the mutant.
     pub unreached: Vec<NodeId>,
@@ -311,7 +316,7 @@ impl TrialReport {
         Ok(Self {
             setback: ending.map(|ending| Setback { ending, launch, node, message }),
             reached: reader.u8()? != 0,
-            used_shared: reader.u8()? != 0,
+            refusal: Some(reader.text()?).filter(|refusal| !refusal.is_empty()),
             tests_run: number(reader)?,
             unreached: reader.list(number)?,
             missing: reader.list(number)?,

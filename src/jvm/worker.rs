@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
+use super::journal::Journal;
 use super::protocol::Request;
 use crate::bytes::{Put, Reader};
 use crate::exit::Exit;
@@ -24,7 +25,8 @@ pub struct Worker {
     channel: os::Channel,
     output: Option<JoinHandle<String>>,
     position_file: PathBuf,
-    _home: TempDir,
+    /// Inside the run's scratch directory.
+    home: TempDir,
     max_memory: u64,
     received: Vec<u8>,
     has_started: bool,
@@ -54,7 +56,7 @@ impl Worker {
             channel,
             output: Some(output),
             position_file,
-            _home: home,
+            home,
             max_memory,
             received: Vec::new(),
             has_started: false,
@@ -77,26 +79,28 @@ impl Worker {
     }
 
     /// An error is a failure of ours or an interruption, never something that a test did.
+    /// `keep_waiting` is asked now and then, and ends the worker by saying no.
     pub fn ask<T>(
         &mut self,
         request: &Request,
         decode: impl FnOnce(&mut Reader) -> Result<T>,
+        keep_waiting: &dyn Fn() -> bool,
     ) -> Result<Result<T, Death>> {
         self.send(request);
-        if !std::mem::replace(&mut self.has_started, true) && self.reply()?.is_err() {
+        if !std::mem::replace(&mut self.has_started, true) && self.reply(&|| true)?.is_err() {
             let output = self.output.take().and_then(|output| output.join().ok()).unwrap_or_default();
             return Err(Exit::TestsCannotRun
                 .because(format!("the test JVM did not start. Check --jvm-arg and --java-home. It said:\n{output}")));
         }
-        Ok(match self.reply()? {
+        Ok(match self.reply(keep_waiting)? {
             Ok(reply) => Ok(decode(&mut Reader::new(&reply))?),
             Err(death) => Err(death),
         })
     }
 
-    fn reply(&mut self) -> Result<Result<Vec<u8>, Death>> {
+    fn reply(&mut self, keep_waiting: &dyn Fn() -> bool) -> Result<Result<Vec<u8>, Death>> {
         self.is_fit = false;
-        let message = match self.receive()? {
+        let message = match self.receive(keep_waiting)? {
             Ok(message) => message,
             Err(cause) => return Ok(Err(self.death(cause))),
         };
@@ -115,7 +119,7 @@ impl Worker {
     }
 
     /// The next message that is not a heartbeat, or why there will be none.
-    fn receive(&mut self) -> Result<Result<Vec<u8>, String>> {
+    fn receive(&mut self, keep_waiting: &dyn Fn() -> bool) -> Result<Result<Vec<u8>, String>> {
         let mut buffer = [0; 1 << 14];
         let mut heard = Instant::now();
         loop {
@@ -140,6 +144,8 @@ impl Worker {
                         Some(format!("the JVM passed its memory limit of {} MB", self.max_memory >> 20))
                     } else if heard.elapsed() > MAX_SILENCE {
                         Some("the JVM stopped responding".to_owned())
+                    } else if !keep_waiting() {
+                        Some("it does not end when it is run again".to_owned())
                     } else {
                         continue;
                     }
@@ -174,5 +180,8 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.end();
+        if let Some(Err(error)) = self.home.path().parent().map(Journal::tidy) {
+            let _ = writeln!(std::io::stderr(), "mutabyte: {error:#}");
+        }
     }
 }

@@ -15,11 +15,25 @@ pub fn alone(tree: &Tree, unit: NodeId) -> Launch {
     Launch { root: tree.root_of(unit), selected: vec![unit] }
 }
 
+/// Gives each class that cannot share fresh state with others a stage of its own.
+pub fn isolate(tree: &Tree, stage: Stage) -> Vec<Stage> {
+    let mut groups: BTreeMap<Option<NodeId>, Vec<NodeId>> = BTreeMap::new();
+    for test in stage.tests {
+        let is_isolated = stage.rung != Rung::Warm && tree.class_of(test).is_isolated;
+        groups.entry(is_isolated.then(|| tree.root_of(test))).or_default().push(test);
+    }
+    groups.into_values().map(|tests| Stage { rung: stage.rung, tests }).collect()
+}
+
 pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
     let whole_classes = |roots: Vec<NodeId>| outermost(tree, roots).into_iter().map(|root| alone(tree, root)).collect();
     match stage.rung {
-        Rung::WholeSuite => whole_classes(tree.roots().collect()),
-        Rung::Jvm | Rung::LoaderInOrder => whole_classes(stage.tests.iter().map(|&test| tree.root_of(test)).collect()),
+        Rung::WholeSuite if !stage.tests.iter().any(|&test| tree.class_of(test).is_isolated) => {
+            whole_classes(tree.roots().filter(|&root| !tree.class_of(root).is_isolated).collect())
+        }
+        Rung::WholeSuite | Rung::Jvm | Rung::LoaderInOrder => {
+            whole_classes(stage.tests.iter().map(|&test| tree.root_of(test)).collect())
+        }
         Rung::Loader | Rung::Warm => {
             let (mut rest, mut launches) = (&stage.tests[..], Vec::new());
             for size in BATCH_SIZES.into_iter().chain([usize::MAX]) {

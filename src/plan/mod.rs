@@ -7,17 +7,21 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::baseline::{Evidence, Footprints, Health, Probed, StaticFlow, Tree};
+use crate::baseline::{Evidence, Footprint, Footprints, Health, Probed, StaticFlow, Tree};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
 use crate::project::Program;
 use crate::weave::Woven;
-pub use launches::{alone, launches};
+pub use launches::{alone, isolate, launches};
 
 /// What a launch through the framework costs beyond its tests.
 const LAUNCH_COST: Duration = Duration::from_micros(300);
 /// Beyond this many candidates, reading each one's name costs more than it saves.
 const MAX_NAMES_READ: usize = 1000;
+
+const QUICK_TRY: Duration = Duration::from_millis(30);
+/// How many of the first and of the latest writers of some state keep a killer company.
+const COMPANY: usize = 3;
 
 /// Ways to run tests, from the cheapest to the one that defines the right verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,7 +48,7 @@ pub enum Selection {
 }
 
 /// Tests that a mutant must pass to survive, the likeliest killer first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stage {
     pub rung: Rung,
     pub tests: Vec<NodeId>,
@@ -115,7 +119,18 @@ impl<'a> Planner<'a> {
         } else if self.selection == Selection::All {
             vec![stage(Rung::LoaderInOrder, self.tree.roots().collect())]
         } else if is_run_once {
-            vec![stage(Rung::Loader, self.with_readers(mutant, infected))]
+            // One test may repair what was built before another looks, so the likeliest killers get
+            // a quick try, and then only the suite's order can show a survivor.
+            let mut quick = self.with_readers(mutant, infected);
+            let in_order = self.units(quick.iter().copied());
+            let mut spent = Duration::ZERO;
+            quick.retain(|&test| {
+                let is_in_time = spent < QUICK_TRY;
+                spent += self.tree.nodes[test].cost + LAUNCH_COST;
+                is_in_time
+            });
+            let is_repeat = quick == in_order && quick.len() == 1;
+            vec![stage(Rung::Loader, quick), stage(Rung::Loader, if is_repeat { vec![] } else { in_order })]
         } else {
             let (mut fresh, warm): (Vec<NodeId>, Vec<NodeId>) =
                 infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
@@ -132,6 +147,36 @@ impl<'a> Planner<'a> {
         }
         stages.retain(|stage| !stage.tests.is_empty());
         stages
+    }
+
+    /// If a kill by this test could depend on static state that tests write: some of the earlier
+    /// tests that may write it, and then the test itself.
+    pub fn company(&self, mutant: usize, killer: NodeId) -> Option<Vec<NodeId>> {
+        let (change, initializers) = (self.mutants[mutant], &self.evidence[mutant].initializers);
+        let touched = self.flow.changing_state_touched_by(self.tree, killer);
+        let removes_call = change.operator.name == "VOID_METHOD_CALLS";
+        let below =
+            if touched.is_empty() && !removes_call { Footprint::default() } else { self.footprints.below(change) };
+        let is_key =
+            matches!(self.program.classes[change.class].file.methods[change.method].name, b"hashCode" | b"equals");
+        let near = |class: &usize| {
+            is_key || below.statics.contains(class) || self.footprints.above(change).any(|above| above == *class)
+        };
+        let changing: BTreeSet<usize> = touched.into_iter().filter(near).collect();
+        let is_stateful = !changing.is_empty() || removes_call && below.tells_library;
+        if !is_stateful && initializers.is_empty() {
+            return None;
+        }
+        // A write that changed nothing in the baseline can still repair a mutated initialiser.
+        let earlier =
+            self.flow.writers(&changing).chain(self.flow.readers(initializers).filter(|_| !initializers.is_empty()));
+        let mut tests = self.units(earlier.filter(|&node| node < killer && self.tree.nodes[node].children.is_empty()));
+        tests.retain(|&test| test != killer);
+        if tests.len() > 2 * COMPANY {
+            tests.drain(COMPANY..tests.len() - COMPANY);
+        }
+        tests.push(killer);
+        (is_stateful || tests.len() > 1).then_some(tests)
     }
 
     /// For a run-once mutant: adds all tests that may read what the code built.
@@ -151,7 +196,7 @@ impl<'a> Planner<'a> {
     /// The tests that could pass only because of a write that an unmutated run left behind.
     fn misled_by_warm_state(&self, mutant: usize) -> Vec<NodeId> {
         let infected = &self.evidence[mutant].infected;
-        let around = self.footprints.around(self.mutants[mutant]);
+        let around = self.footprints.below(self.mutants[mutant]);
         let mut tests: Vec<NodeId> =
             infected.iter().copied().filter(|&node| around.tells_library || self.flow.leaves_state(node)).collect();
         let written = tests

@@ -1,12 +1,13 @@
 //! Reads class files out of directories and jars.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, ensure};
+use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 use zip::ZipArchive;
@@ -49,13 +50,26 @@ pub fn load_classes(project: &Project, java_release: u32) -> Result<Vec<StoredCl
     Ok(classes.into_values().collect())
 }
 
-/// Whether a class path entry has a file whose path ends with `suffix`.
-pub fn holds_file(root: &Path, suffix: &str) -> bool {
-    let in_jar = || -> Result<bool> {
-        let map = os::map_file(&File::open(root)?)?;
-        Ok(ZipArchive::new(Cursor::new(&map[..]))?.index_for_name(suffix).is_some())
+/// Whether a class path entry has this file, or a jar that its manifest adds to the class path has.
+pub fn holds_file(root: &Path, name: &str) -> bool {
+    let (mut pending, mut seen) = (vec![root.to_owned()], HashSet::new());
+    let mut in_jar = |path: &Path, pending: &mut Vec<PathBuf>| -> Result<bool> {
+        ensure!(seen.insert(path.canonicalize()?), "seen before");
+        let map = os::map_file(&File::open(path)?)?;
+        let mut jar = ZipArchive::new(Cursor::new(&map[..]))?;
+        for url in manifest_value(&mut jar, "Class-Path").unwrap_or_default().split_whitespace() {
+            pending.push(
+                path.with_file_name("").join(&*percent_decode_str(url.trim_start_matches("file:")).decode_utf8_lossy()),
+            );
+        }
+        Ok(jar.index_for_name(name).is_some())
     };
-    root.join(suffix).exists() || in_jar().unwrap_or(false)
+    while let Some(entry) = pending.pop() {
+        if entry.join(name).exists() || in_jar(&entry, &mut pending).unwrap_or(false) {
+            return true;
+        }
+    }
+    false
 }
 
 fn class_name(path: &str) -> Option<&str> {
@@ -92,7 +106,8 @@ fn read_directory(root: &Path) -> Result<Vec<StoredClass>> {
 fn read_jar(path: &Path, java_release: u32) -> Result<Vec<StoredClass>> {
     let map = os::map_file(&File::open(path)?)?;
     let mut jar = ZipArchive::new(Cursor::new(&map[..]))?;
-    let multi_release = java_release >= 9 && is_multi_release(&mut jar);
+    let multi_release = java_release >= 9
+        && manifest_value(&mut jar, "Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"));
     let mut newest: BTreeMap<String, (u32, usize)> = BTreeMap::new();
     for (index, entry) in jar.file_names().enumerate() {
         let entry = entry?;
@@ -117,14 +132,12 @@ fn read_jar(path: &Path, java_release: u32) -> Result<Vec<StoredClass>> {
         .collect()
 }
 
-fn is_multi_release(jar: &mut ZipArchive<Cursor<&[u8]>>) -> bool {
+fn manifest_value(jar: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Option<String> {
     let mut manifest = Vec::new();
-    let read = jar
-        .by_name("META-INF/MANIFEST.MF")
-        .is_ok_and(|entry| entry.take(MAX_CLASS_BYTES).read_to_end(&mut manifest).is_ok());
-    read && String::from_utf8_lossy(&manifest)
-        .lines()
-        .any(|line| line.trim().eq_ignore_ascii_case("Multi-Release: true"))
+    jar.by_name("META-INF/MANIFEST.MF").ok()?.take(MAX_CLASS_BYTES).read_to_end(&mut manifest).ok()?;
+    let unfolded = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
+    let mut attributes = unfolded.lines().filter_map(|line| line.split_once(": "));
+    attributes.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim().to_owned())
 }
 
 /// Makes entries absolute, and expands `folder/*` to the jars in it as the `java` launcher does.

@@ -69,12 +69,22 @@ pub fn write_summary(out: &mut impl Write, outcome: &Outcome, sources: &[PathBuf
     let counts = Status::ALL.map(|status| (with_status(status).count(), status));
     let counts: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, status)| format!("{count} {status}")).collect();
-    writeln!(out, "{} mutants: {}", outcome.mutants.len(), counts.join(", "))?;
+    writeln!(
+        out,
+        "{}{}{}",
+        counted(outcome.mutants.len(), "mutant"),
+        if counts.is_empty() { "" } else { ": " },
+        counts.join(", ")
+    )?;
     if outcome.unjudged > 0 {
         writeln!(out, "INCOMPLETE: the run was stopped before {} more were judged", outcome.unjudged)?;
     }
     let seconds: f64 = outcome.phases.iter().map(|phase| phase.seconds).sum();
-    writeln!(out, "Score: {}, with {} tests, in {seconds:.1} s", outcome.score, outcome.tests)
+    writeln!(out, "Score: {}, with {}, in {seconds:.1} s", outcome.score, counted(outcome.tests, "test"))
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn write_section(out: &mut impl Write, heading: &str, lines: &[String]) -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Emitter;
-use crate::classfile::op::{ALOAD, ILOAD};
+use crate::classfile::op::{ALOAD, ARETURN, DUP, ILOAD};
 use crate::classfile::{ClassFile, Insn, Operand};
 use crate::mutate::{Body, Step};
 
@@ -13,26 +13,36 @@ const TWO: &str = "(Ljava/lang/Object;Ljava/lang/Object;)V";
 const WITH_INT: &str = "(Ljava/lang/Object;I)V";
 
 const FILE: &str = "java/io/File";
+const TEMPORARY_NAMES: &str = "java/io/File$TempDirectory";
 const FILE_OUTPUT: &str = "java/io/FileOutputStream";
 const RANDOM_ACCESS: &str = "java/io/RandomAccessFile";
 const UNIX: &str = "sun/nio/fs/UnixNativeDispatcher";
 const SERVER_SOCKET: &str = "java/net/ServerSocket";
 const DATAGRAM_SOCKET: &str = "java/net/DatagramSocket";
 const NET: &str = "sun/nio/ch/Net";
-pub const HOOKED_CLASSES: [&str; 7] = [FILE, FILE_OUTPUT, RANDOM_ACCESS, UNIX, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
+pub const HOOKED_CLASSES: [&str; 8] =
+    [FILE, TEMPORARY_NAMES, FILE_OUTPUT, RANDOM_ACCESS, UNIX, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
 
 /// The class, the method with the start of its descriptor, the locals to pass, and the method of
 /// `Outside` that takes them. A method that some JDK lacks is simply not found there.
 type Hook = (&'static str, &'static str, &'static [u16], &'static str, &'static str);
 
+/// In place of locals: passes what the method returns.
+const RESULT: &[u16] = &[];
+
 #[rustfmt::skip]
-const HOOKS: [Hook; 22] = [
+const HOOKS: [Hook; 27] = [
     (FILE, "delete()", &[0], "remove", ONE),
     (FILE, "deleteOnExit()", &[0], "remove", ONE),
     (FILE, "renameTo(", &[0, 1], "rename", TWO),
     (FILE, "mkdir()", &[0], "create", ONE),
     (FILE, "createNewFile()", &[0], "create", ONE),
-    (FILE, "createTempFile(Ljava/lang/String;Ljava/lang/String;L", &[0, 2], "createIn", TWO),
+    (FILE, "setReadOnly()", &[0], "write", ONE),
+    (FILE, "setReadable(ZZ", &[0], "write", ONE),
+    (FILE, "setWritable(ZZ", &[0], "write", ONE),
+    (FILE, "setExecutable(ZZ", &[0], "write", ONE),
+    (FILE, "setLastModified(", &[0], "write", ONE),
+    (TEMPORARY_NAMES, "generateFile(", RESULT, "create", ONE),
     (FILE_OUTPUT, "open(Ljava/lang/String;Z", &[1], "write", ONE),
     (RANDOM_ACCESS, "open(Ljava/lang/String;I", &[1, 2], "openRandomAccess", WITH_INT),
     (UNIX, "open(Lsun/nio/fs/UnixPath;I", &[0, 1], "open", WITH_INT),
@@ -63,9 +73,15 @@ pub fn hook_jdk_class(bytes: &[u8]) -> Result<Vec<u8>> {
         for (&local, parameter) in locals.iter().zip(crate::classfile::descriptor::parameters(descriptor.as_bytes())) {
             emitter.editor.push(Insn::new(if parameter == b"I" { ILOAD } else { ALOAD }, Operand::Local(local)));
         }
-        emitter.steps(&[Step::call(OUTSIDE, name, descriptor)])?;
+        let call = Step::call(OUTSIDE, name, descriptor);
+        if locals != RESULT {
+            emitter.steps(std::slice::from_ref(&call))?;
+        }
         for site in 0..body.code.insns.len() {
             emitter.editor.begin(site);
+            if locals == RESULT && body.op(site) == ARETURN {
+                emitter.steps(&[Step::op(DUP), call.clone()])?;
+            }
             emitter.editor.keep();
         }
         let code = emitter.finish()?;

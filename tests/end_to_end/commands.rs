@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 
 use mutabyte::outcome::{Change, Status};
 
@@ -174,4 +175,16 @@ fn a_multi_release_jar_gives_the_class_that_the_jvm_would_load() {
             .arg(join_paths(&fixture.libraries)),
     );
     expectations::assert_met(&fixture, &fixture.saved_outcome());
+}
+
+#[test]
+fn a_jar_that_only_lists_the_class_path_is_followed() {
+    let mut fixture = Fixture::new("class_initializers", JUNIT4);
+    let jars = std::mem::replace(&mut fixture.libraries, vec![PathBuf::from("pathing.jar")]);
+    for (number, jar) in jars.iter().enumerate() {
+        fixture.write(format!("my libs/{number}.jar"), fs::read(jar).unwrap());
+    }
+    fixture.write("manifest", "Class-Path: my%20libs/0.jar my%20l\r\n ibs/1.jar\r\n");
+    succeed(tools::jdk_tool("jar").current_dir(fixture.path("")).args(["cfm", "pathing.jar", "manifest"]));
+    expectations::assert_met(&fixture, &fixture.run(&[]));
 }

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
 use crate::support::tools::wait_until;
-use crate::support::{Fixture, JUNIT4, files_in, succeed};
+use crate::support::{Fixture, JUNIT4, expectations, files_in, succeed};
 
 #[test]
 fn exits_crashes_floods_and_leaks_cost_only_a_worker() {
@@ -42,8 +42,10 @@ fn a_mutant_cannot_damage_the_checkout() {
     let fixture = Fixture::new("destructive", JUNIT4);
     fixture.write("work/.git/HEAD", "main");
     let outcome = fixture.check();
-    let left: Vec<_> = files_in(&fixture.path("work"));
-    assert_eq!(left, [".git/HEAD", "output.txt", "precious.txt"].map(|file| fixture.path("work").join(file)));
+    assert_eq!(
+        files_in(&fixture.path("work")),
+        [".git/HEAD", "precious.txt"].map(|file| fixture.path("work").join(file))
+    );
     assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
     assert!(
         outcome.mutants.iter().filter(|mutant| mutant.status.is_detected()).all(|mutant| mutant
@@ -52,6 +54,33 @@ fn a_mutant_cannot_damage_the_checkout() {
             .unwrap()
             .contains("Mutabyte refused"))
     );
+}
+
+#[test]
+fn files_that_the_tests_change_are_put_back() {
+    let fixture = Fixture::new("changed_files", JUNIT4);
+    let before = fs::metadata(fixture.path("work/precious.txt")).unwrap();
+    assert!(fixture.check().tests_set_aside.is_empty());
+    assert_eq!(fs::read_dir(fixture.path("work")).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
+    let after = fs::metadata(fixture.path("work/precious.txt")).unwrap();
+    assert_eq!((after.permissions(), after.modified().unwrap()), (before.permissions(), before.modified().unwrap()));
+}
+
+#[test]
+fn a_refusal_that_no_test_notices_is_an_error() {
+    let fixture = Fixture::new("swallowed_refusal", JUNIT4);
+    assert_eq!(fixture.output(&["run"]).status.code(), Some(4));
+    expectations::assert_met(&fixture, &fixture.saved_outcome());
+    assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
+}
+
+#[test]
+fn a_closed_pipe_does_not_cost_the_report() {
+    let fixture = Fixture::new("client_weakly_tested", JUNIT4);
+    let (_, closed) = std::io::pipe().unwrap();
+    assert!(fixture.command(&["run"]).stdout(closed.try_clone().unwrap()).stderr(closed).status().unwrap().success());
+    expectations::assert_met(&fixture, &fixture.saved_outcome());
 }
 
 /// Returns once a mutant is blocked on a child process.
@@ -80,6 +109,7 @@ fn after_ctrl_c_the_results_so_far_are_written() {
     assert_eq!(outcome.score.detected, 2);
     assert!(outcome.unjudged > 0);
     wait_until("no process is left", || fixture.processes().is_empty());
+    assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
     assert_eq!(fs::read_dir(fixture.path("tmp")).unwrap().count(), 0);
 }
 
@@ -90,4 +120,5 @@ fn after_kill_9_no_worker_lives_on() {
     run.kill().unwrap();
     run.wait().unwrap();
     wait_until("no process is left", || fixture.processes().is_empty());
+    assert_eq!(fs::read_to_string(fixture.path("work/precious.txt")).unwrap(), "precious");
 }

@@ -66,8 +66,17 @@ fn a_missing_launcher_or_framework() {
     let mut fixture = Fixture::new("client_well_tested", JUNIT5);
     fixture.libraries.retain(|jar| !jar.to_string_lossy().contains("launcher"));
     assert_stops(&mut fixture.command(&["run"]), 3, &["org.junit.platform:junit-platform-launcher:1.13.4"]);
-    fixture.libraries.clear();
-    assert_stops(&mut fixture.command(&["run"]), 3, &["no test framework", "--classpath"]);
+    fixture.libraries = vec![fixture.path("mistyped.jar")];
+    assert_stops(
+        &mut fixture.command(&["run"]),
+        3,
+        &["no test framework", "mistyped.jar is on the class path, but does not exist"],
+    );
+    assert_stops(
+        fixture.bare_command().args(["run", "--classes=classes", "--test-classes=test"]),
+        2,
+        &["holds no class files"],
+    );
 }
 
 #[test]

@@ -72,6 +72,22 @@ fn spoiled_state_kills_no_later_mutant() {
 }
 
 #[test]
+fn a_kill_does_not_rest_on_state_from_earlier_runs() {
+    Fixture::new("leftover_state", JUNIT4).check();
+}
+
+#[test]
+fn the_suites_order_decides_where_tests_write_what_an_initializer_built() {
+    Fixture::new("repaired_initializers", JUNIT4).check();
+}
+
+#[test]
+fn state_in_a_library_hides_no_mutant() {
+    let outcome = Fixture::new("library_state", &[JUNIT4, &["com.h2database:h2:2.2.224"]].concat()).check();
+    assert!(outcome.tests_set_aside.is_empty(), "{:?}", outcome.tests_set_aside);
+}
+
+#[test]
 fn selecting_all_tests_catches_leaks() {
     Fixture::new("leaks", JUNIT4).check_running_with(&["--selection=all"]);
 }
@@ -79,6 +95,16 @@ fn selecting_all_tests_catches_leaks() {
 #[test]
 fn tests_get_the_company_and_the_loader_that_they_need() {
     assert!(Fixture::new("tests_that_need_more", JUNIT4).check().tests_set_aside.is_empty());
+}
+
+#[test]
+fn a_suite_that_needs_a_jvm_for_each_class() {
+    assert!(Fixture::new("fork_per_class", JUNIT4).check().tests_set_aside.is_empty());
+}
+
+#[test]
+fn a_slow_start_is_no_timeout() {
+    Fixture::new("slow_start", JUNIT4).with(&["--timeout=1"]).check();
 }
 
 #[test]

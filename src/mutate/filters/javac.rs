@@ -62,15 +62,22 @@ pub fn array_loop_test(body: &Body, at: usize) -> Option<Range<usize>> {
     let compares = body.matches(test, &[ILOAD, ILOAD])
         && body.local(test) == body.local(at + 3)
         && body.local(test + 1) == body.local(at + 1);
+    let first = if body.op(test + 2) == IF_ICMPLT { at + 5 } else { test + 3 };
+    let copies_array = at >= 2 && (body.matches(at - 2, &[ASTORE, ALOAD]) || body.matches(at - 2, &[DUP, ASTORE]));
+    let takes_element = body.matches(first, &[ALOAD, ILOAD])
+        && matches!(body.op(first + 2), IALOAD..=SALOAD)
+        && body.line(first) == body.line(at);
     let found = compares
+        && copies_array
+        && takes_element
         && matches!(body.op(test + 2), IF_ICMPGE | IF_ICMPLT)
         && is_hidden(body, test)
         && is_hidden(body, test + 1);
     found.then(|| only(test + 2))
 }
 
-/// The update clause of a `for` statement. The last statement of a `while` loop stands on a later
-/// line than the loop's test, and is kept.
+/// The update clause of a `for` statement. It is told from the last statement of a `while` loop by
+/// standing above the body or, on one line, by a counter whose scope ends with the loop.
 pub fn loop_counter(body: &Body, at: usize) -> Option<Range<usize>> {
     if body.op(at) != IINC {
         return None;
@@ -80,7 +87,14 @@ pub fn loop_counter(body: &Body, at: usize) -> Option<Range<usize>> {
     let tests_counter =
         (test..jump).any(|position| body.op(position) == ILOAD && body.local(position) == body.local(at));
     let loops = test < at || body.is_jump_target(test) && body.target(jump)? < at;
-    let in_header = body.line(at) == body.line(test) || at > 0 && body.line(at) < body.line(at - 1);
+    let is_in_scope =
+        |position: usize| body.local(at).and_then(|local| body.code.variable_name(local, position)).is_some();
+    let is_declared_there = is_in_scope(at) && !is_in_scope(jump.max(at + 1) + 1);
+    let belongs_to_for_each =
+        (test.saturating_sub(4)..at).any(|start| array_loop_test(body, start) == Some(only(jump)));
+    let in_header = at > 0 && body.line(at) < body.line(at - 1)
+        || body.line(at) == body.line(test) && is_declared_there
+        || belongs_to_for_each;
     (tests_counter && loops && in_header).then(|| only(at))
 }
 

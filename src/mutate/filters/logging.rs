@@ -15,7 +15,10 @@ const PACKAGES: [&[u8]; 6] = [
 ];
 
 pub fn is_logger(class: &[u8]) -> bool {
-    PACKAGES.iter().any(|package| class.starts_with(package))
+    let is_emitter = [&b"Logger"[..], b"/Log", b"/Category", b"LoggingEventBuilder", b"LogBuilder"]
+        .iter()
+        .any(|name| class.ends_with(name));
+    is_emitter && PACKAGES.iter().any(|package| class.starts_with(package))
 }
 
 fn calls_logger(body: &Body, position: usize) -> bool {

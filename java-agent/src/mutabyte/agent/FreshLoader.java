@@ -100,7 +100,8 @@ final class FreshLoader extends URLClassLoader {
     private static Definition find(String name) throws ClassNotFoundException {
         String internalName = name.replace('.', '/');
         for (String shared : SHARED_PACKAGES) {
-            if (name.startsWith(shared) && Host.wovenClass(internalName, 0) == null) {
+            // Each loader has its own jqwik, and so needs its own hook for it.
+            if (name.startsWith(shared) && !name.startsWith("mutabyte.drivers.jqwik.") && Host.wovenClass(internalName, 0) == null) {
                 return SHARED;
             }
         }

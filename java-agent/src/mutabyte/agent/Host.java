@@ -22,6 +22,15 @@ final class Host {
 
     static native long cpuNanos();
 
+    /** Waits until no other worker uses the outside world. These three return an error, or null. */
+    static native byte[] takeTurn();
+
+    /** Takes a path that is about to change, and where it is about to move or an empty text. */
+    static native byte[] save(byte[] paths);
+
+    /** Undoes the changes to all saved paths. */
+    static native byte[] endTurn();
+
     /** As setAccessible, without opening the field's module to the tests as well. */
     static native void unlock(Field field);
 }

@@ -31,7 +31,7 @@ final class Recorder implements State.Job, Driver.Listener {
 
     @Override
     public void run(State state) throws ReflectiveOperationException {
-        Outside.beginRecording();
+        Guard.beginRecording();
         Host.drain(Probes.counts);
         Probes.recorder = this;
         for (int index = 0; index < Server.driverNames.size(); index++) {
@@ -121,7 +121,7 @@ final class Recorder implements State.Job, Driver.Listener {
 
     @Override
     public synchronized void report(Wire reply) {
-        Outside.reportRecording(reply);
+        Guard.reportRecording(reply);
         reply.raw(events.toByteArray());
     }
 }

@@ -65,10 +65,13 @@ public final class Server {
                 testClasses.put(request.getInt(), new TestClass(request));
                 break;
             case PERMIT:
-                Outside.permit(Wire.readTexts(request), Wire.readTexts(request), Wire.readTexts(request));
+                Guard.permit(
+                        Wire.readTexts(request), Wire.readTexts(request), Wire.readTexts(request), Wire.readTexts(request));
                 break;
             case TRIAL:
-                state(request.get(), request.get() != 0).execute(new Trial(request, testClasses));
+                int slot = request.get();
+                boolean renew = request.get() != 0;
+                state(slot, renew).execute(new Trial(request, testClasses, renew));
                 break;
             default:
                 throw new IllegalArgumentException("unknown request " + kind);
@@ -82,7 +85,8 @@ public final class Server {
         includedTags = Wire.readTexts(request);
         excludedTags = Wire.readTexts(request);
         mapPosition(new File(Wire.readText(request)));
-        Outside.install(new File(Wire.readText(request)), Wire.readTexts(request));
+        Guard.start(new File(Wire.readText(request)));
+        Outside.hook(Wire.readTexts(request));
         states[0] = new State(ClassLoader.getSystemClassLoader());
         new Wire().u8(DONE).flag(true).send();
     }

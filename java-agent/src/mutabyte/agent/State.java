@@ -55,7 +55,7 @@ final class State implements Runnable {
         if (ownFailure != null) {
             throw new IllegalStateException("the agent failed", ownFailure);
         }
-        boolean fit = returned && !hasBusyLeftovers(threadsBefore) && !Outside.holdsPort();
+        boolean fit = returned && !hasBusyLeftovers(threadsBefore) && Guard.endJob();
         Wire reply = new Wire().u8(Server.DONE).flag(fit);
         job.report(reply);
         reply.send();

@@ -21,6 +21,9 @@ final class Trial implements State.Job, Driver.Listener {
         List<Integer> selected;
     }
 
+    private final boolean isFresh;
+    /** Whether its tests are known to use ports or files that other workers use too. */
+    private final boolean needsTurn;
     private final int mutant;
     private final boolean allowsShortcuts;
     private final long stepFactor;
@@ -43,7 +46,8 @@ final class Trial implements State.Job, Driver.Listener {
     private Node openSelected;
     private boolean reachedInSetUp;
     private boolean reachedInSelected;
-    private volatile long deadline;
+    private long deadline;
+    private long lastAsked = System.nanoTime();
 
     private volatile Ending ending = Ending.PASSED;
     private int endingNode;
@@ -53,7 +57,9 @@ final class Trial implements State.Job, Driver.Listener {
     private final List<Integer> unreached = new ArrayList<>();
     private final List<Integer> missing = new ArrayList<>();
 
-    Trial(ByteBuffer request, Map<Integer, TestClass> testClasses) {
+    Trial(ByteBuffer request, Map<Integer, TestClass> testClasses, boolean isFresh) {
+        this.isFresh = isFresh;
+        needsTurn = request.get() != 0;
         mutant = request.getInt();
         allowsShortcuts = request.get() != 0;
         stepFactor = request.getLong();
@@ -76,7 +82,7 @@ final class Trial implements State.Job, Driver.Listener {
 
     @Override
     public void run(State state) throws ReflectiveOperationException {
-        Outside.beginTrial();
+        Guard.beginTrial(isFresh, needsTurn);
         Fuel.exhausted = false;
         Probes.reached = false;
         Probes.activeMutant = mutant;
@@ -193,10 +199,6 @@ final class Trial implements State.Job, Driver.Listener {
             reachedInSelected = true;
             reachedInSetUp |= openSelected == null;
         }
-        String refusal = Outside.takeRefusal();
-        if (refusal != null) {
-            end(Ending.FAILED, refusal);
-        }
         if (Fuel.exhausted) {
             Fuel.exhausted = false;
             end(Ending.OUT_OF_STEPS, "");
@@ -214,7 +216,12 @@ final class Trial implements State.Job, Driver.Listener {
 
     @Override
     public synchronized boolean expire() {
-        if (System.nanoTime() - deadline < 0) {
+        long now = System.nanoTime();
+        if (Guard.isWaitingForTurn) {
+            deadline += now - lastAsked;
+        }
+        lastAsked = now;
+        if (now - deadline < 0) {
             return false;
         }
         endPhase();
@@ -235,6 +242,6 @@ final class Trial implements State.Job, Driver.Listener {
     @Override
     public synchronized void report(Wire reply) {
         reply.u8(ending.ordinal()).u32(launchIndex).u32(endingNode).text(failureText);
-        reply.flag(reachedAtAll).flag(Outside.endTrial()).u32(testsRun).numbers(unreached).numbers(missing);
+        reply.flag(reachedAtAll).text(Guard.refusal()).u32(testsRun).numbers(unreached).numbers(missing);
     }
 }

@@ -36,7 +36,7 @@ public final class PlatformDriver implements Driver {
         {"cucumber.publish.enabled", "false"},
         {"jqwik.shrinking.default", "OFF"},
         {"jqwik.database", ""},
-        {"jqwik.failures.after.default", "RANDOM_SEED"},
+        {"jqwik.seeds.whenfixed", "ALLOW"},
         {"jqwik.reporting.onlyfailures", "true"},
         {"junit.platform.stacktrace.pruning.enabled", "false"},
         {"junit.platform.reporting.open.xml.enabled", "false"},

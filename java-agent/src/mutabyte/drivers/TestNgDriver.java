@@ -3,12 +3,16 @@ package mutabyte.drivers;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import mutabyte.agent.Driver;
 import org.testng.IConfigurationListener;
+import org.testng.IMethodInstance;
+import org.testng.IMethodInterceptor;
 import org.testng.ITestListener;
 import org.testng.ITestNGListener;
 import org.testng.ITestResult;
@@ -36,8 +40,8 @@ public final class TestNgDriver implements Driver {
             runner.setExcludedGroups(String.join(",", selection.excludedTags));
         }
         // A proxy fits every version's listener interfaces.
-        Class<?>[] interfaces = {ITestListener.class, IConfigurationListener.class};
-        runner.addListener((ITestNGListener) Proxy.newProxyInstance(TestNG.class.getClassLoader(), interfaces, new Events(listener)));
+        Class<?>[] interfaces = {ITestListener.class, IConfigurationListener.class, IMethodInterceptor.class};
+        runner.addListener((ITestNGListener) Proxy.newProxyInstance(TestNG.class.getClassLoader(), interfaces, new Events(listener, selection.skipped)));
         listener.started(WHOLE, "", Kind.ATOMIC);
         runner.run();
         listener.finished(WHOLE, null);
@@ -46,10 +50,20 @@ public final class TestNgDriver implements Driver {
     private static final class Events implements InvocationHandler {
         private final Listener listener;
         private final Map<String, Integer> invocations = new HashMap<>();
+        private final Set<String> skipped;
         private String running;
 
-        Events(Listener listener) {
+        Events(Listener listener, Set<String> skipped) {
             this.listener = listener;
+            this.skipped = skipped;
+        }
+
+        private List<Object> withoutSkipped(List<?> methods) {
+            List<Object> kept = new ArrayList<>(methods);
+            for (String id : skipped) {
+                kept.removeIf(method -> (id + "[").startsWith(((IMethodInstance) method).getMethod().getMethodName() + "["));
+            }
+            return kept;
         }
 
         @Override
@@ -59,6 +73,8 @@ public final class TestNgDriver implements Driver {
             }
             ITestResult result = arguments != null && arguments[0] instanceof ITestResult ? (ITestResult) arguments[0] : null;
             switch (event.getName()) {
+                case "intercept":
+                    return withoutSkipped((List<?>) arguments[0]);
                 case "onTestStart":
                     start(result, Kind.TEST);
                     break;

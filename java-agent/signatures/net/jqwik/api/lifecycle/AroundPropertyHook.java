@@ -1,0 +1,5 @@
+package net.jqwik.api.lifecycle;
+
+public interface AroundPropertyHook extends LifecycleHook {
+    PropertyExecutionResult aroundProperty(PropertyLifecycleContext context, PropertyExecutor property);
+}

@@ -1,0 +1,5 @@
+package net.jqwik.api.lifecycle;
+
+public interface LifecycleHook {
+    PropagationMode propagateTo();
+}

@@ -1,0 +1,3 @@
+package net.jqwik.api.lifecycle;
+
+public enum PropagationMode { ALL_DESCENDANTS }

@@ -1,0 +1,5 @@
+package net.jqwik.api.lifecycle;
+
+public interface PropertyLifecycleContext {
+    PropertyAttributes attributes();
+}
