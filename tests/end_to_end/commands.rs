@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mutabyte::outcome::{Change, Status};
 
@@ -187,4 +187,14 @@ fn a_jar_that_only_lists_the_class_path_is_followed() {
     fixture.write("manifest", "Class-Path: my%20libs/0.jar my%20l\r\n ibs/1.jar\r\n");
     succeed(tools::jdk_tool("jar").current_dir(fixture.path("")).args(["cfm", "pathing.jar", "manifest"]));
     expectations::assert_met(&fixture, &fixture.run(&[]));
+}
+
+/// `fixtures/saved` holds one result in each format version that was released.
+#[test]
+fn saved_results_still_open_and_their_ids_still_hold() {
+    let fixture = Fixture::new("client_weakly_tested", JUNIT4);
+    for saved in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/saved")) {
+        fixture.write("mutabyte-report/mutabyte.json", fs::read(saved).unwrap());
+        assert!(succeed(&mut fixture.command(&["verify", "--sample=4"])).ends_with("confirm 4 of 4 verdicts.\n"));
+    }
 }

@@ -144,6 +144,12 @@ pub fn suppression(body: &Body, at: usize) -> Option<Range<usize>> {
     (calls_close(body, at) && suppresses(body, at + 1)).then_some(at..at + 6)
 }
 
+/// A record pattern tests a primitive component against a constant `true`. In hand-written code,
+/// the compiler folds such a test away.
+pub fn record_component_test(body: &Body, at: usize) -> Option<Range<usize>> {
+    (body.matches(at, &[ISTORE, ICONST_1, IFEQ]) && !body.is_jump_target(at + 2)).then(|| only(at + 2))
+}
+
 pub fn lombok_null_check(body: &Body, at: usize) -> Option<Range<usize>> {
     let found = body.matches(at, &[ALOAD, IFNONNULL, NEW, DUP])
         && body.string(at + 4)?.ends_with(b"is marked non-null but is null");

@@ -28,7 +28,7 @@ pub struct Filtered {
 /// Recognises a construct at a position, and gives the instructions that belong to it.
 type Matcher = fn(&Body, usize) -> Option<Range<usize>>;
 
-const CONSTRUCTS: [(Matcher, &str); 12] = [
+const CONSTRUCTS: [(Matcher, &str); 13] = [
     (javac::assertion, "assert statement"),
     (javac::assertion_status, "assert statement"),
     (javac::iterator_loop, "compiler's code for a for-each loop"),
@@ -38,6 +38,7 @@ const CONSTRUCTS: [(Matcher, &str); 12] = [
     (javac::resource_close, "compiler's code for try-with-resources"),
     (javac::resource_close_before_11, "compiler's code for try-with-resources"),
     (javac::suppression, "compiler's code for try-with-resources"),
+    (javac::record_component_test, "compiler's code for a record pattern"),
     (javac::lombok_null_check, "Lombok's null check"),
     (javac::kotlin_without_line, "Kotlin code with no source line"),
     (logging::guard, "logging"),
