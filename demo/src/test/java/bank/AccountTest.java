@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 
-/** These tests look thorough. Mutabyte shows the two things that they never check. */
+/** These tests look thorough. Mutabyte shows what they never check. */
 class AccountTest {
     private final Account account = new Account();
 
