@@ -102,11 +102,18 @@ def commons(coordinate: str) -> Callable[[Path], list[Path]]:
     return fetch
 
 
+def configured_mirror() -> str:
+    planned = subprocess.check_output(["apt-get", "update", "--print-uris"], text=True)
+    if found := re.search(r"'(\S+/debian)/dists/", planned):
+        return found[1]
+    raise SystemExit("apt knows no Debian mirror: name one in DEBIAN_MIRROR")
+
+
 def debian_source(root: Path, package: str) -> Path:
     """Unpacks Debian 12's upstream tarball of a package, using apt state of our own."""
     apt = DOWNLOADS / "apt"
     (apt / "lists/partial").mkdir(parents=True, exist_ok=True)
-    mirror = os.environ.get("DEBIAN_MIRROR", "http://deb.debian.org/debian")
+    mirror = os.environ.get("DEBIAN_MIRROR") or configured_mirror()
     (apt / "sources.list").write_text(f"deb-src {mirror} bookworm main\n")
     settings = {
         "Dir::Etc::SourceList": apt / "sources.list",

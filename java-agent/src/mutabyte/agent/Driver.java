@@ -18,8 +18,10 @@ public interface Driver {
     final class Selection {
         /** Ids as the listener was given them, in order; empty for the whole class. */
         public final List<String> ids;
+
         /** Tests that end the JVM even without a mutant. */
         public final Set<String> skipped;
+
         public final List<String> includedTags = Server.includedTags;
         public final List<String> excludedTags = Server.excludedTags;
 

@@ -26,13 +26,21 @@ import java.util.jar.Manifest;
 final class FreshLoader extends URLClassLoader {
     private static final ClassLoader APPLICATION = getSystemClassLoader();
     private static final String[] SHARED_PACKAGES = {
-        "java.", "mutabyte.", "junit.", "org.junit.", "org.opentest4j.", "org.apiguardian.", "org.hamcrest.", "org.testng."
+        "java.",
+        "mutabyte.",
+        "junit.",
+        "org.junit.",
+        "org.opentest4j.",
+        "org.apiguardian.",
+        "org.hamcrest.",
+        "org.testng."
     };
     private static final URL[] CLASS_PATH = classPath();
     private static final Definition SHARED = new Definition();
 
     /** Looked up once for all fresh loaders. */
     private static final Map<String, Definition> definitions = new ConcurrentHashMap<>();
+
     private static final Map<String, List<URL>> resources = new ConcurrentHashMap<>();
 
     private final Map<String, String> packages = new ConcurrentHashMap<>();
@@ -69,7 +77,8 @@ final class FreshLoader extends URLClassLoader {
             if (definition.manifest != null && name.contains(".")) {
                 definePackageOnce(name.substring(0, name.lastIndexOf('.')), definition);
             }
-            return defineClass(name, definition.bytes, 0, definition.bytes.length, definition.source);
+            return defineClass(
+                    name, definition.bytes, 0, definition.bytes.length, definition.source);
         }
     }
 
@@ -90,24 +99,31 @@ final class FreshLoader extends URLClassLoader {
 
     @Override
     public Enumeration<URL> getResources(String name) throws IOException {
-        boolean isFixed = name.startsWith("META-INF/services/") || name.equals("junit-platform.properties");
+        boolean isFixed =
+                name.startsWith("META-INF/services/") || name.equals("junit-platform.properties");
         if (isFixed && !resources.containsKey(name)) {
             resources.put(name, Collections.list(APPLICATION.getResources(name)));
         }
-        return isFixed ? Collections.enumeration(resources.get(name)) : APPLICATION.getResources(name);
+        return isFixed
+                ? Collections.enumeration(resources.get(name))
+                : APPLICATION.getResources(name);
     }
 
     private static Definition find(String name) throws ClassNotFoundException {
         String internalName = name.replace('.', '/');
         for (String shared : SHARED_PACKAGES) {
             // Each loader has its own jqwik, and so needs its own hook for it.
-            if (name.startsWith(shared) && !name.startsWith("mutabyte.drivers.jqwik.") && Host.wovenClass(internalName, 0) == null) {
+            if (name.startsWith(shared)
+                    && !name.startsWith("mutabyte.drivers.jqwik.")
+                    && Host.wovenClass(internalName, 0) == null) {
                 return SHARED;
             }
         }
         String file = internalName + ".class";
         URL url = APPLICATION.getResource(file);
-        if (url == null || APPLICATION.getParent().getResource(file) != null || url.getProtocol().equals("jrt")) {
+        if (url == null
+                || APPLICATION.getParent().getResource(file) != null
+                || url.getProtocol().equals("jrt")) {
             return SHARED;
         }
         try {

@@ -5,8 +5,10 @@ final class Fuel {
     static final long UNLIMITED = Long.MAX_VALUE;
 
     private static final int PORTION = 1 << 16;
+
     /** After a stop, finally blocks and tear-down get this many steps to leave clean state. */
     private static final int GRACE = 2000;
+
     private static final int MAX_GRACES = 50;
 
     /** Sticky, because tests catch Throwable. */

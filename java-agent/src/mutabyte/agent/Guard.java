@@ -19,7 +19,12 @@ import java.util.Set;
  * baseline changed it too, so that even a failed undo cannot lose much.
  */
 final class Guard {
-    private enum Mode { OFF, RECORDING, TRIAL, BETWEEN_TRIALS }
+    private enum Mode {
+        OFF,
+        RECORDING,
+        TRIAL,
+        BETWEEN_TRIALS
+    }
 
     /** While true, the time that passes is not the test's. */
     static volatile boolean isWaitingForTurn;
@@ -36,9 +41,12 @@ final class Guard {
 
     /** Since changes were last undone. */
     private static final Set<String> saved = new HashSet<>();
+
     private static final Set<String> created = new HashSet<>();
+
     /** In this recording or trial. */
     private static final Set<String> changedFiles = new HashSet<>();
+
     private static final Set<String> keptFiles = new HashSet<>();
     private static final Set<String> temporaryFiles = new HashSet<>();
     private static final Set<Integer> ports = new HashSet<>();
@@ -53,7 +61,8 @@ final class Guard {
     }
 
     /** Ends the baseline, if this JVM ran it. */
-    static synchronized void permit(List<String> files, List<String> trees, List<String> rewritten, List<String> all) {
+    static synchronized void permit(
+            List<String> files, List<String> trees, List<String> rewritten, List<String> all) {
         permittedFiles = new HashSet<>(files);
         permittedTrees = new HashSet<>(trees);
         rewrittenTemporaryFiles = rewritten;
@@ -152,7 +161,8 @@ final class Guard {
         }
     }
 
-    static synchronized void beforeChanging(File given, boolean followsLink, File movedTo, String verb) {
+    static synchronized void beforeChanging(
+            File given, boolean followsLink, File movedTo, String verb) {
         File file = mode == Mode.OFF ? null : resolve(given, followsLink);
         if (file == null) {
             return;
@@ -169,7 +179,10 @@ final class Guard {
         takeTurn();
         boolean exists = file.exists() || Files.isSymbolicLink(file.toPath());
         boolean isUsers = exists && !isWithin(created, path);
-        if (isUsers && mode == Mode.TRIAL && !permittedFiles.contains(path) && !isWithin(permittedTrees, path)) {
+        if (isUsers
+                && mode == Mode.TRIAL
+                && !permittedFiles.contains(path)
+                && !isWithin(permittedTrees, path)) {
             refusal = "Mutabyte refused to let it " + verb + " " + path;
             throw new SecurityException(refusal);
         }
@@ -177,8 +190,10 @@ final class Guard {
             changedFiles.add(path);
         } else {
             created.add(path);
-            // What the baseline makes elsewhere, such as a cache in the home directory, is meant to last.
-            if (mode == Mode.RECORDING && !isWithin(Collections.singleton(workingDirectory), path)) {
+            // What the baseline makes elsewhere, such as a cache in the home directory, is meant to
+            // last.
+            if (mode == Mode.RECORDING
+                    && !isWithin(Collections.singleton(workingDirectory), path)) {
                 keptFiles.add(path);
                 return;
             }
@@ -199,8 +214,14 @@ final class Guard {
     /** Null for a path so malformed that the JDK will reject it too. */
     private static File resolve(File file, boolean followsLink) {
         try {
-            boolean isEntry = !followsLink && file.getParentFile() != null && !file.getName().matches("\\.\\.?");
-            File resolved = isEntry ? new File(file.getParentFile().getCanonicalFile(), file.getName()) : file.getCanonicalFile();
+            boolean isEntry =
+                    !followsLink
+                            && file.getParentFile() != null
+                            && !file.getName().matches("\\.\\.?");
+            File resolved =
+                    isEntry
+                            ? new File(file.getParentFile().getCanonicalFile(), file.getName())
+                            : file.getCanonicalFile();
             return resolved.toPath().toFile();
         } catch (IOException | InvalidPathException malformed) {
             return null;

@@ -26,7 +26,8 @@ final class JdkSettings {
     private final InputStream in = System.in;
     private final PrintStream out = System.out;
     private final PrintStream err = System.err;
-    private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+    private final Thread.UncaughtExceptionHandler handler =
+            Thread.getDefaultUncaughtExceptionHandler();
 
     void restore() {
         Properties restored = new Properties();
@@ -49,7 +50,10 @@ final class JdkSettings {
             before.put("user.timezone", properties.get("user.timezone"));
             before.values().remove(null);
         }
-        String zoneBefore = earlier.timeZone == null ? (String) before.get("user.timezone") : earlier.timeZone.getID();
+        String zoneBefore =
+                earlier.timeZone == null
+                        ? (String) before.get("user.timezone")
+                        : earlier.timeZone.getID();
         boolean zoneChanged = timeZone != null && !timeZone.getID().equals(zoneBefore);
         return zoneChanged || !properties.equals(before) || !others().equals(earlier.others());
     }

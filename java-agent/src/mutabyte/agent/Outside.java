@@ -84,10 +84,13 @@ public final class Outside {
 
     private static String relativeTo(int directory, byte[] name) {
         String path = new String(name);
-        return path.startsWith("/") || directory < 0 ? path : "/proc/self/fd/" + directory + "/" + path;
+        return path.startsWith("/") || directory < 0
+                ? path
+                : "/proc/self/fd/" + directory + "/" + path;
     }
 
     private static File toFile(Object path) {
-        return new File(path instanceof File ? ((File) path).getPath() : path.toString()).getAbsoluteFile();
+        return new File(path instanceof File ? ((File) path).getPath() : path.toString())
+                .getAbsoluteFile();
     }
 }

@@ -9,8 +9,10 @@ public final class Probes {
 
     static int[] counts;
     static boolean reached;
+
     /** Steps left until {@link Fuel} is asked again. */
     static int fuel;
+
     /** Set while the baseline is recorded. */
     static volatile Recorder recorder;
 

@@ -17,6 +17,7 @@ final class Recorder implements State.Job, Driver.Listener {
 
     private final String className;
     private final Set<String> skipped;
+
     /** Null unless this pass looks for changes to static state. */
     private final StaticState staticState;
 
@@ -40,7 +41,10 @@ final class Recorder implements State.Job, Driver.Listener {
             Throwable failure = null;
             started(root, className, Driver.Kind.CONTAINER);
             try {
-                driver.run(state.load(className), new Driver.Selection(Collections.<String>emptyList(), skipped), this);
+                driver.run(
+                        state.load(className),
+                        new Driver.Selection(Collections.<String>emptyList(), skipped),
+                        this);
             } catch (Throwable thrown) {
                 failure = thrown;
             }

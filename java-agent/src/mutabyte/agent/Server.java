@@ -66,7 +66,10 @@ public final class Server {
                 break;
             case PERMIT:
                 Guard.permit(
-                        Wire.readTexts(request), Wire.readTexts(request), Wire.readTexts(request), Wire.readTexts(request));
+                        Wire.readTexts(request),
+                        Wire.readTexts(request),
+                        Wire.readTexts(request),
+                        Wire.readTexts(request));
                 break;
             case TRIAL:
                 int slot = request.get();

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 final class State implements Runnable {
     private static final long TICK_MILLIS = 50;
     private static final int TICKS_PER_HEARTBEAT = 20;
+
     /** How long an interrupted test gets to come back before its JVM is given up. */
     private static final long INTERRUPT_GRACE_MILLIS = 200;
 
@@ -119,7 +120,11 @@ final class State implements Runnable {
 
     Driver driver(int index) throws ReflectiveOperationException {
         if (drivers[index] == null) {
-            Class<?> type = Class.forName(Server.driverNames.get(index), true, ClassLoader.getSystemClassLoader());
+            Class<?> type =
+                    Class.forName(
+                            Server.driverNames.get(index),
+                            true,
+                            ClassLoader.getSystemClassLoader());
             drivers[index] = (Driver) type.getConstructor().newInstance();
         }
         return drivers[index];

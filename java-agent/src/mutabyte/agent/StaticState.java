@@ -23,18 +23,38 @@ final class StaticState {
     private static final String JDK = "";
 
     private static final int MAX_OBJECTS_PER_CLASS = 500_000;
+
     /** Checks are spaced so that they visit about this many objects per test. */
     private static final int OBJECTS_PER_TEST = 300;
+
     private static final Object NULL = new Object();
 
     /** Immutable but for private caches, or a gateway to the whole JVM. */
     private static final String[] OPAQUE = {
-        "java.lang.Class", "java.lang.Thread", "java.lang.Module", "java.lang.invoke.", "java.lang.reflect.",
-        "java.lang.ref.ReferenceQueue", "java.io.PrintStream", "java.math.", "java.time.", "java.util.Locale",
-        "java.util.regex.Pattern", "java.util.logging.", "java.security.", "sun.", "jdk.", "org.slf4j.",
-        "ch.qos.logback.", "org.apache.log4j.", "org.apache.logging.", "org.apache.commons.logging."
+        "java.lang.Class",
+        "java.lang.Thread",
+        "java.lang.Module",
+        "java.lang.invoke.",
+        "java.lang.reflect.",
+        "java.lang.ref.ReferenceQueue",
+        "java.io.PrintStream",
+        "java.math.",
+        "java.time.",
+        "java.util.Locale",
+        "java.util.regex.Pattern",
+        "java.util.logging.",
+        "java.security.",
+        "sun.",
+        "jdk.",
+        "org.slf4j.",
+        "ch.qos.logback.",
+        "org.apache.log4j.",
+        "org.apache.logging.",
+        "org.apache.commons.logging."
     };
-    private static final List<String> JDK_VIEW_CACHES = Arrays.asList("keySet", "values", "entrySet", "navigableKeySet", "modCount");
+
+    private static final List<String> JDK_VIEW_CACHES =
+            Arrays.asList("keySet", "values", "entrySet", "navigableKeySet", "modCount");
 
     private static final Map<String, Field> threadLocalFields = new ConcurrentHashMap<>();
     private static StaticState instance;
@@ -101,13 +121,18 @@ final class StaticState {
     }
 
     /** Zero for the default value of any type. */
-    private long visit(Object value, Deque<Object> pending, Map<Object, Integer> seen, Map<Object, Object> threadLocals) {
+    private long visit(
+            Object value,
+            Deque<Object> pending,
+            Map<Object, Integer> seen,
+            Map<Object, Object> threadLocals) {
         Class<?> type = value.getClass();
         if (value == NULL || type == Boolean.class) {
             return value.equals(Boolean.TRUE) ? 1 : 0;
         } else if (type == String.class) {
             return value.hashCode() + (1L << 32);
-        } else if (type == Character.class || value instanceof Number && type.getName().startsWith("java.lang.")) {
+        } else if (type == Character.class
+                || value instanceof Number && type.getName().startsWith("java.lang.")) {
             return value.hashCode();
         }
         Integer earlier = seen.putIfAbsent(value, seen.size() + 1);
@@ -154,7 +179,9 @@ final class StaticState {
             if (statics) {
                 collectFields(type, true, fields);
             } else if (!isOpaque(type)) {
-                for (Class<?> owner = type; owner != null && owner != Reference.class; owner = owner.getSuperclass()) {
+                for (Class<?> owner = type;
+                        owner != null && owner != Reference.class;
+                        owner = owner.getSuperclass()) {
                     collectFields(owner, false, fields);
                 }
             }
@@ -167,9 +194,16 @@ final class StaticState {
     private static void collectFields(Class<?> owner, boolean statics, List<Field> fields) {
         try {
             for (Field field : owner.getDeclaredFields()) {
-                boolean isConstant = statics && Modifier.isFinal(field.getModifiers()) && (field.getType().isPrimitive() || field.getType() == String.class);
-                boolean isViewCache = owner.getClassLoader() == null && JDK_VIEW_CACHES.contains(field.getName());
-                if (Modifier.isStatic(field.getModifiers()) == statics && !isConstant && !isViewCache) {
+                boolean isConstant =
+                        statics
+                                && Modifier.isFinal(field.getModifiers())
+                                && (field.getType().isPrimitive()
+                                        || field.getType() == String.class);
+                boolean isViewCache =
+                        owner.getClassLoader() == null && JDK_VIEW_CACHES.contains(field.getName());
+                if (Modifier.isStatic(field.getModifiers()) == statics
+                        && !isConstant
+                        && !isViewCache) {
                     Host.unlock(field);
                     fields.add(field);
                 }
@@ -193,9 +227,11 @@ final class StaticState {
         Map<Object, Object> values = new IdentityHashMap<>();
         for (String mapName : new String[] {"threadLocals", "inheritableThreadLocals"}) {
             Object map = field(Thread.class, mapName, Thread.currentThread());
-            for (Object entry : map == null ? new Object[0] : (Object[]) field(map.getClass(), "table", map)) {
+            for (Object entry :
+                    map == null ? new Object[0] : (Object[]) field(map.getClass(), "table", map)) {
                 if (entry != null) {
-                    values.put(((Reference<?>) entry).get(), field(entry.getClass(), "value", entry));
+                    values.put(
+                            ((Reference<?>) entry).get(), field(entry.getClass(), "value", entry));
                 }
             }
         }

@@ -17,8 +17,11 @@ public final class Swapper implements ClassFileTransformer {
     static Instrumentation instrumentation;
 
     private static final Map<String, Integer> swappedForms = new ConcurrentHashMap<>();
+
     /** The loader that last defined each project class, by internal name. */
-    private static final Map<String, WeakReference<ClassLoader>> loaders = new ConcurrentHashMap<>();
+    private static final Map<String, WeakReference<ClassLoader>> loaders =
+            new ConcurrentHashMap<>();
+
     private static volatile int defaultForm;
 
     private Swapper() {}
@@ -34,7 +37,12 @@ public final class Swapper implements ClassFileTransformer {
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(
+            ClassLoader loader,
+            String name,
+            Class<?> redefined,
+            ProtectionDomain domain,
+            byte[] bytes) {
         if (loader == null || name == null || redefined != null) {
             return null;
         }
@@ -53,7 +61,9 @@ public final class Swapper implements ClassFileTransformer {
     static Class<?> loadedClass(String internalName) {
         WeakReference<ClassLoader> loader = loaders.get(internalName);
         try {
-            return loader == null ? null : Class.forName(internalName.replace('/', '.'), false, loader.get());
+            return loader == null
+                    ? null
+                    : Class.forName(internalName.replace('/', '.'), false, loader.get());
         } catch (ClassNotFoundException | LinkageError unloadable) {
             return null;
         }
@@ -63,7 +73,8 @@ public final class Swapper implements ClassFileTransformer {
         return swappedForms.getOrDefault(internalName, defaultForm);
     }
 
-    static void swap(Collection<String> internalNames, int form) throws ClassNotFoundException, UnmodifiableClassException {
+    static void swap(Collection<String> internalNames, int form)
+            throws ClassNotFoundException, UnmodifiableClassException {
         for (String name : internalNames) {
             swappedForms.put(name, form);
         }

@@ -14,6 +14,7 @@ final class TestClass {
     final int driver;
     final Set<String> skipped;
     final Map<String, Node> byId = new HashMap<>();
+
     /** The class itself comes first, and numbers are consecutive. */
     private final List<Node> nodes = new ArrayList<>();
 
@@ -21,8 +22,10 @@ final class TestClass {
         final int number;
         final String id;
         final String displayName;
+
         /** The most that it took unmutated, with all below it. */
         final long steps;
+
         final long nanos;
 
         Node(ByteBuffer in) {

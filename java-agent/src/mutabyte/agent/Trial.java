@@ -1,5 +1,7 @@
 package mutabyte.agent;
 
+import mutabyte.agent.TestClass.Node;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -9,12 +11,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import mutabyte.agent.TestClass.Node;
 
 /** Runs chosen tests with one mutant on, or none, up to the first that does not pass. */
 final class Trial implements State.Job, Driver.Listener {
     /** The order is that of Ending in src/jvm/protocol.rs. */
-    private enum Ending { PASSED, FAILED, OUT_OF_STEPS, OUT_OF_TIME }
+    private enum Ending {
+        PASSED,
+        FAILED,
+        OUT_OF_STEPS,
+        OUT_OF_TIME
+    }
 
     private static final class Launch {
         TestClass testClass;
@@ -22,8 +28,10 @@ final class Trial implements State.Job, Driver.Listener {
     }
 
     private final boolean isFresh;
+
     /** Whether its tests are known to use ports or files that other workers use too. */
     private final boolean needsTurn;
+
     private final int mutant;
     private final boolean allowsShortcuts;
     private final long stepFactor;
@@ -32,16 +40,21 @@ final class Trial implements State.Job, Driver.Listener {
     private final long cpuNanos;
     private final long clockFactor;
     private final long clockSlackNanos;
+
     /** Whether the clock runs once for the whole trial, rather than for each test. */
     private final boolean oneClock;
+
     /** Tests whose outcome does not count. */
     private final Set<Integer> masked;
+
     private final List<Launch> launches = new ArrayList<>();
 
     private int launchIndex;
     private TestClass testClass;
+
     /** The known nodes that have started and not finished, innermost first. */
     private final Deque<Node> open = new ArrayDeque<>();
+
     private final Set<Integer> awaited = new LinkedHashSet<>();
     private Node openSelected;
     private boolean reachedInSetUp;
@@ -113,7 +126,8 @@ final class Trial implements State.Job, Driver.Listener {
         }
         Throwable failure = null;
         try {
-            driver.run(state.load(testClass.name), new Driver.Selection(ids, testClass.skipped), this);
+            driver.run(
+                    state.load(testClass.name), new Driver.Selection(ids, testClass.skipped), this);
         } catch (Throwable thrown) {
             failure = thrown;
         }
@@ -141,7 +155,9 @@ final class Trial implements State.Job, Driver.Listener {
         if (node != null) {
             open.push(node);
             // Another name under the same id means that the arguments came in another order.
-            if (openSelected == null && node.displayName.equals(displayName) && awaited.remove(node.number)) {
+            if (openSelected == null
+                    && node.displayName.equals(displayName)
+                    && awaited.remove(node.number)) {
                 openSelected = node;
                 reachedInSelected = false;
             }
@@ -186,7 +202,10 @@ final class Trial implements State.Job, Driver.Listener {
     private void beginPhase() {
         Node node = open.peek();
         Server.markPosition(new Wire().u32(launchIndex).u32(node.number));
-        Fuel.restart(stepFactor == 0 ? Fuel.UNLIMITED : node.steps * stepFactor + stepSlack, stepCeiling, cpuNanos);
+        Fuel.restart(
+                stepFactor == 0 ? Fuel.UNLIMITED : node.steps * stepFactor + stepSlack,
+                stepCeiling,
+                cpuNanos);
         if (!oneClock) {
             deadline = System.nanoTime() + node.nanos * clockFactor + clockSlackNanos;
         }
@@ -242,6 +261,10 @@ final class Trial implements State.Job, Driver.Listener {
     @Override
     public synchronized void report(Wire reply) {
         reply.u8(ending.ordinal()).u32(launchIndex).u32(endingNode).text(failureText);
-        reply.flag(reachedAtAll).text(Guard.refusal()).u32(testsRun).numbers(unreached).numbers(missing);
+        reply.flag(reachedAtAll)
+                .text(Guard.refusal())
+                .u32(testsRun)
+                .numbers(unreached)
+                .numbers(missing);
     }
 }

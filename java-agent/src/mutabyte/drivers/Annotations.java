@@ -16,7 +16,9 @@ final class Annotations {
         if (type == null || type == Object.class) {
             return false;
         }
-        return anyHas(names, type.getDeclaredMethods()) || anyHas(names, type.getDeclaredFields()) || onMember(type.getSuperclass(), names);
+        return anyHas(names, type.getDeclaredMethods())
+                || anyHas(names, type.getDeclaredFields())
+                || onMember(type.getSuperclass(), names);
     }
 
     private static boolean anyHas(List<String> names, AnnotatedElement... elements) {

@@ -1,15 +1,7 @@
 package mutabyte.drivers;
 
-import java.lang.annotation.Annotation;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import mutabyte.agent.Driver;
+
 import org.junit.experimental.categories.Category;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
@@ -20,28 +12,48 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
 
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
 /** Runs JUnit 4 tests, and those in JUnit 3's style, each class with its own runner. */
 public final class JUnit4Driver implements Driver {
     /** Stands for all of a class that must run whole. */
     private static final String WHOLE = "*";
 
-    private static final List<String> PLAIN_RUNNERS = Arrays.asList("org.junit.runners.JUnit4", "org.junit.runners.BlockJUnit4ClassRunner");
-    private static final List<String> FILTERABLE_RUNNERS = Arrays.asList("org.junit.runners.Parameterized", "org.junit.internal.runners.JUnit38ClassRunner");
-    private static final List<String> ORDERING = Arrays.asList("org.junit.FixMethodOrder", "org.junit.runner.OrderWith");
-    private static final List<String> CLASS_LEVEL = Arrays.asList("org.junit.BeforeClass", "org.junit.AfterClass", "org.junit.ClassRule");
+    private static final List<String> PLAIN_RUNNERS =
+            Arrays.asList("org.junit.runners.JUnit4", "org.junit.runners.BlockJUnit4ClassRunner");
+    private static final List<String> FILTERABLE_RUNNERS =
+            Arrays.asList(
+                    "org.junit.runners.Parameterized",
+                    "org.junit.internal.runners.JUnit38ClassRunner");
+    private static final List<String> ORDERING =
+            Arrays.asList("org.junit.FixMethodOrder", "org.junit.runner.OrderWith");
+    private static final List<String> CLASS_LEVEL =
+            Arrays.asList("org.junit.BeforeClass", "org.junit.AfterClass", "org.junit.ClassRule");
 
     /** Null for a class that needs a new runner for each launch. */
     private final Map<Class<?>, ReusedRunner> reusedRunners = new HashMap<>();
 
     @Override
-    public void run(Class<?> testClass, Selection selection, Listener listener) throws ReflectiveOperationException {
+    public void run(Class<?> testClass, Selection selection, Listener listener)
+            throws ReflectiveOperationException {
         RunNotifier notifier = new RunNotifier();
         Events events = new Events(testClass, listener, notifier);
         notifier.addListener(events);
-        if (listener.allowsShortcuts() && !selection.ids.isEmpty() && !selection.ids.contains(WHOLE)) {
+        if (listener.allowsShortcuts()
+                && !selection.ids.isEmpty()
+                && !selection.ids.contains(WHOLE)) {
             if (!reusedRunners.containsKey(testClass)) {
                 Runner runner = Request.aClass(testClass).getRunner();
-                reusedRunners.put(testClass, isPlain(runner, testClass) ? new ReusedRunner(runner) : null);
+                reusedRunners.put(
+                        testClass, isPlain(runner, testClass) ? new ReusedRunner(runner) : null);
             }
             if (reusedRunners.get(testClass) != null) {
                 reusedRunners.get(testClass).run(selection.ids, notifier, listener);
@@ -61,23 +73,32 @@ public final class JUnit4Driver implements Driver {
         } catch (NoTestsRemainException nothingToRun) {
             return;
         }
-        listener.started(WHOLE, "", whole ? Kind.ATOMIC : isPlain(runner, testClass) ? Kind.TRANSPARENT : Kind.CONTAINER);
+        listener.started(
+                WHOLE,
+                "",
+                whole
+                        ? Kind.ATOMIC
+                        : isPlain(runner, testClass) ? Kind.TRANSPARENT : Kind.CONTAINER);
         runner.run(notifier);
         listener.finished(WHOLE, events.classFailure);
     }
 
     private static boolean isPlain(Runner runner, Class<?> testClass) {
-        return PLAIN_RUNNERS.contains(runner.getClass().getName()) && !Annotations.onMember(testClass, CLASS_LEVEL);
+        return PLAIN_RUNNERS.contains(runner.getClass().getName())
+                && !Annotations.onMember(testClass, CLASS_LEVEL);
     }
 
     private static boolean canSelect(Runner runner) {
-        return PLAIN_RUNNERS.contains(runner.getClass().getName()) || FILTERABLE_RUNNERS.contains(runner.getClass().getName());
+        return PLAIN_RUNNERS.contains(runner.getClass().getName())
+                || FILTERABLE_RUNNERS.contains(runner.getClass().getName());
     }
 
     private static boolean isTestClass(Class<?> type) {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             for (Method method : owner.getDeclaredMethods()) {
-                if (method.getName().equals("suite") && Modifier.isStatic(method.getModifiers()) && method.getReturnType().getName().startsWith("junit.framework.")) {
+                if (method.getName().equals("suite")
+                        && Modifier.isStatic(method.getModifiers())
+                        && method.getReturnType().getName().startsWith("junit.framework.")) {
                     return true;
                 }
             }
@@ -85,7 +106,8 @@ public final class JUnit4Driver implements Driver {
                 return Modifier.isPublic(type.getModifiers());
             }
         }
-        return Annotations.onClass(type, Arrays.asList("org.junit.runner.RunWith")) || Annotations.onMember(type, Arrays.asList("org.junit.Test"));
+        return Annotations.onClass(type, Arrays.asList("org.junit.runner.RunWith"))
+                || Annotations.onMember(type, Arrays.asList("org.junit.Test"));
     }
 
     /** JUnit's own runner, built once, and asked for one test at a time. */
@@ -99,17 +121,23 @@ public final class JUnit4Driver implements Driver {
             this.runChild = protectedMethod("runChild", Object.class, RunNotifier.class);
             Method describeChild = protectedMethod("describeChild", Object.class);
             for (Object child : (List<?>) protectedMethod("getChildren").invoke(runner)) {
-                children.put(((Description) describeChild.invoke(runner, child)).getDisplayName(), child);
+                children.put(
+                        ((Description) describeChild.invoke(runner, child)).getDisplayName(),
+                        child);
             }
         }
 
-        private static Method protectedMethod(String name, Class<?>... parameters) throws ReflectiveOperationException {
-            Method method = Class.forName("org.junit.runners.ParentRunner").getDeclaredMethod(name, parameters);
+        private static Method protectedMethod(String name, Class<?>... parameters)
+                throws ReflectiveOperationException {
+            Method method =
+                    Class.forName("org.junit.runners.ParentRunner")
+                            .getDeclaredMethod(name, parameters);
             method.setAccessible(true);
             return method;
         }
 
-        void run(List<String> ids, RunNotifier notifier, Listener listener) throws ReflectiveOperationException {
+        void run(List<String> ids, RunNotifier notifier, Listener listener)
+                throws ReflectiveOperationException {
             for (String id : ids) {
                 if (!listener.isDone() && children.containsKey(id)) {
                     runChild.invoke(runner, children.get(id), notifier);
@@ -132,7 +160,10 @@ public final class JUnit4Driver implements Driver {
         }
 
         boolean isNeeded() {
-            return !(ids.isEmpty() && selection.skipped.isEmpty() && selection.includedTags.isEmpty() && selection.excludedTags.isEmpty());
+            return !(ids.isEmpty()
+                    && selection.skipped.isEmpty()
+                    && selection.includedTags.isEmpty()
+                    && selection.excludedTags.isEmpty());
         }
 
         @Override
@@ -143,10 +174,13 @@ public final class JUnit4Driver implements Driver {
                 }
             }
             String id = test.getDisplayName();
-            if (!test.isTest() || selection.skipped.contains(id) || !ids.isEmpty() && !ids.contains(id)) {
+            if (!test.isTest()
+                    || selection.skipped.contains(id)
+                    || !ids.isEmpty() && !ids.contains(id)) {
                 return false;
             }
-            return (selection.includedTags.isEmpty() || isIn(test, selection.includedTags)) && !isIn(test, selection.excludedTags);
+            return (selection.includedTags.isEmpty() || isIn(test, selection.includedTags))
+                    && !isIn(test, selection.excludedTags);
         }
 
         private static boolean isIn(Description test, List<String> categories) {
@@ -154,8 +188,13 @@ public final class JUnit4Driver implements Driver {
                 return false;
             }
             Class<?> owner = test.getTestClass();
-            for (Annotation annotation : new Annotation[] {test.getAnnotation(Category.class), owner == null ? null : owner.getAnnotation(Category.class)}) {
-                for (Class<?> category : annotation == null ? new Class<?>[0] : ((Category) annotation).value()) {
+            for (Annotation annotation :
+                    new Annotation[] {
+                        test.getAnnotation(Category.class),
+                        owner == null ? null : owner.getAnnotation(Category.class)
+                    }) {
+                for (Class<?> category :
+                        annotation == null ? new Class<?>[0] : ((Category) annotation).value()) {
                     if (extendsAny(category, categories)) {
                         return true;
                     }
@@ -205,7 +244,8 @@ public final class JUnit4Driver implements Driver {
 
         @Override
         public void testFailure(Failure failed) {
-            if (running == null && failed.getDescription().getDisplayName().equals(testClass.getName())) {
+            if (running == null
+                    && failed.getDescription().getDisplayName().equals(testClass.getName())) {
                 classFailure = failed.getException();
             } else if (running == null) {
                 // A runner's own check, or the set-up of one class in a suite.

@@ -17,7 +17,8 @@ final class JupiterClasses {
     static final String API = "org.junit.jupiter.api.";
 
     /** Those that cannot change whether a test passes. */
-    private static final String HARMLESS_SETTINGS = "junit\\.jupiter\\.(execution\\.parallel|displayname|params|tempdir)\\..*";
+    private static final String HARMLESS_SETTINGS =
+            "junit\\.jupiter\\.(execution\\.parallel|displayname|params|tempdir)\\..*";
 
     private static final Set<String> SETTINGS = settings();
 
@@ -33,7 +34,8 @@ final class JupiterClasses {
 
     /** Whether its tests are ordered or share an instance. */
     boolean passesStateAlong(Class<?> type) {
-        if (SETTINGS.contains("junit.jupiter.testmethod.order.default") || SETTINGS.contains("junit.jupiter.testinstance.lifecycle.default")) {
+        if (SETTINGS.contains("junit.jupiter.testmethod.order.default")
+                || SETTINGS.contains("junit.jupiter.testinstance.lifecycle.default")) {
             return true;
         }
         return declaresSharing(type, new HashSet<Class<?>>());
@@ -46,8 +48,11 @@ final class JupiterClasses {
         }
         for (Annotation annotation : type.getDeclaredAnnotations()) {
             String name = annotation.annotationType().getName();
-            boolean ordered = name.equals(API + "TestMethodOrder") || name.equals(API + "TestClassOrder");
-            boolean oneInstance = name.equals(API + "TestInstance") && annotation.toString().contains("PER_CLASS");
+            boolean ordered =
+                    name.equals(API + "TestMethodOrder") || name.equals(API + "TestClassOrder");
+            boolean oneInstance =
+                    name.equals(API + "TestInstance")
+                            && annotation.toString().contains("PER_CLASS");
             if (ordered || oneInstance || declaresSharing(annotation.annotationType(), seen)) {
                 return true;
             }
@@ -63,7 +68,8 @@ final class JupiterClasses {
     private static Set<String> settings() {
         Properties properties = new Properties();
         try {
-            for (URL file : Collections.list(ClassLoader.getSystemResources("junit-platform.properties"))) {
+            for (URL file :
+                    Collections.list(ClassLoader.getSystemResources("junit-platform.properties"))) {
                 try (InputStream in = file.openStream()) {
                     properties.load(in);
                 }

@@ -2,6 +2,8 @@ package mutabyte.drivers;
 
 import static mutabyte.drivers.JupiterClasses.API;
 
+import mutabyte.agent.Driver;
+
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
@@ -16,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import mutabyte.agent.Driver;
 
 /**
  * A Jupiter class with no extension and no class-level lifecycle. Its plain tests are called
@@ -24,12 +25,20 @@ import mutabyte.agent.Driver;
  * to the launcher.
  */
 final class PlainJupiterClass {
-    private static final List<String> INERT = Arrays.asList(API + "DisplayName", API + "Tag", API + "Tags", "java.lang.Deprecated", "java.lang.SafeVarargs", "kotlin.Metadata");
+    private static final List<String> INERT =
+            Arrays.asList(
+                    API + "DisplayName",
+                    API + "Tag",
+                    API + "Tags",
+                    "java.lang.Deprecated",
+                    "java.lang.SafeVarargs",
+                    "kotlin.Metadata");
 
     private final String idPrefix;
     private final Constructor<?> constructor;
     private final List<Method> beforeEach = new ArrayList<>();
     private final List<Method> afterEach = new ArrayList<>();
+
     /** The methods without parameters, each as the lowest class declares it. */
     private final Map<String, Method> methods = new HashMap<>();
 
@@ -43,7 +52,9 @@ final class PlainJupiterClass {
     static PlainJupiterClass of(Class<?> type) {
         try {
             Constructor<?>[] constructors = type.getDeclaredConstructors();
-            if (constructors.length != 1 || constructors[0].getParameterCount() != 0 || !marks(constructors[0]).isEmpty()) {
+            if (constructors.length != 1
+                    || constructors[0].getParameterCount() != 0
+                    || !marks(constructors[0]).isEmpty()) {
                 return null;
             }
             PlainJupiterClass plain = new PlainJupiterClass(type, constructors[0]);
@@ -81,7 +92,10 @@ final class PlainJupiterClass {
     private boolean collectMethods(Class<?> owner) {
         Set<String> lifecycle = new HashSet<>();
         for (Method method : owner.getDeclaredMethods()) {
-            boolean isCallable = method.getParameterCount() == 0 && !Modifier.isStatic(method.getModifiers()) && !method.isBridge();
+            boolean isCallable =
+                    method.getParameterCount() == 0
+                            && !Modifier.isStatic(method.getModifiers())
+                            && !method.isBridge();
             Method lower = isCallable ? methods.putIfAbsent(method.getName(), method) : null;
             List<String> marks = marks(method);
             if (lower != null && overrides(lower, method) && marks(lower).equals(marks)) {
@@ -93,8 +107,11 @@ final class PlainJupiterClass {
                     if (!isCallable || lower != null || marks.size() > 1 || !lifecycle.add(mark)) {
                         return false;
                     }
-                    (isBefore ? beforeEach : afterEach).add(isBefore ? 0 : afterEach.size(), method);
-                } else if (mark.equals(API + "BeforeAll") || mark.equals(API + "AfterAll") || !mark.startsWith("org.junit")) {
+                    (isBefore ? beforeEach : afterEach)
+                            .add(isBefore ? 0 : afterEach.size(), method);
+                } else if (mark.equals(API + "BeforeAll")
+                        || mark.equals(API + "AfterAll")
+                        || !mark.startsWith("org.junit")) {
                     return false;
                 }
             }
@@ -103,7 +120,8 @@ final class PlainJupiterClass {
     }
 
     private static boolean overrides(Method lower, Method upper) {
-        boolean samePackage = lower.getDeclaringClass().getPackage() == upper.getDeclaringClass().getPackage();
+        boolean samePackage =
+                lower.getDeclaringClass().getPackage() == upper.getDeclaringClass().getPackage();
         return (upper.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
                 || samePackage && !Modifier.isPrivate(upper.getModifiers());
     }
@@ -122,7 +140,10 @@ final class PlainJupiterClass {
 
     /** Returns false, having done nothing, if the id is not that of a plain test. */
     boolean run(String id, Driver.Listener listener) {
-        Method test = id.startsWith(idPrefix) && id.endsWith("()]") ? methods.get(id.substring(idPrefix.length(), id.length() - 3)) : null;
+        Method test =
+                id.startsWith(idPrefix) && id.endsWith("()]")
+                        ? methods.get(id.substring(idPrefix.length(), id.length() - 3))
+                        : null;
         if (test == null || !marks(test).equals(Arrays.asList(API + "Test"))) {
             return false;
         }
@@ -159,7 +180,8 @@ final class PlainJupiterClass {
     private static Throwable asFailure(Throwable thrown) {
         Throwable cause = thrown instanceof InvocationTargetException ? thrown.getCause() : thrown;
         for (Class<?> type = cause.getClass(); type != null; type = type.getSuperclass()) {
-            if (type.getName().equals("org.opentest4j.TestAbortedException") || type.getName().equals("org.junit.internal.AssumptionViolatedException")) {
+            if (type.getName().equals("org.opentest4j.TestAbortedException")
+                    || type.getName().equals("org.junit.internal.AssumptionViolatedException")) {
                 return null;
             }
         }

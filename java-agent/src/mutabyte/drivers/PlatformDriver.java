@@ -1,10 +1,7 @@
 package mutabyte.drivers;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import java.util.regex.Pattern;
 import mutabyte.agent.Driver;
+
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.Filter;
 import org.junit.platform.engine.FilterResult;
@@ -22,6 +19,11 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
 /** Runs tests on the project's own JUnit Platform launcher, with whatever engines it finds. */
 public final class PlatformDriver implements Driver {
     private static final String JUPITER = "[engine:junit-jupiter]";
@@ -29,7 +31,9 @@ public final class PlatformDriver implements Driver {
     /** What Object.toString prints differently in each JVM. */
     private static final Pattern ADDRESS = Pattern.compile("\\$\\$Lambda[^@]*|@\\p{XDigit}+");
 
-    /** One test at a time, the same way each time, and with no time spent on explaining failures. */
+    /**
+     * One test at a time, the same way each time, and with no time spent on explaining failures.
+     */
     private static final String[][] SETTINGS = {
         {"junit.jupiter.execution.parallel.enabled", "false"},
         {"cucumber.execution.parallel.enabled", "false"},
@@ -58,13 +62,17 @@ public final class PlatformDriver implements Driver {
 
     @Override
     public void run(Class<?> testClass, Selection selection, Listener listener) {
-        PlainJupiterClass plain = listener.allowsShortcuts() ? jupiterClasses.plain(testClass) : null;
+        PlainJupiterClass plain =
+                listener.allowsShortcuts() ? jupiterClasses.plain(testClass) : null;
         List<DiscoverySelector> selectors = new ArrayList<>();
         boolean onlyJupiter = !selection.ids.isEmpty();
         for (String id : selection.ids) {
             if (!listener.isDone() && (plain == null || !plain.run(id, listener))) {
                 // A whole engine's share of the class is selected by the class.
-                selectors.add(id.contains("]/[") ? DiscoverySelectors.selectUniqueId(id) : DiscoverySelectors.selectClass(testClass));
+                selectors.add(
+                        id.contains("]/[")
+                                ? DiscoverySelectors.selectUniqueId(id)
+                                : DiscoverySelectors.selectClass(testClass));
                 onlyJupiter &= id.startsWith(JUPITER);
             }
         }
@@ -74,18 +82,25 @@ public final class PlatformDriver implements Driver {
         if (selectors.isEmpty() || listener.isDone()) {
             return;
         }
-        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request().selectors(selectors);
+        LauncherDiscoveryRequestBuilder request =
+                LauncherDiscoveryRequestBuilder.request().selectors(selectors);
         request.filters(filters(selection, onlyJupiter));
         for (String[] setting : SETTINGS) {
             request.configurationParameter(setting[0], setting[1]);
         }
-        launcher().execute(request.build(), new Events(testClass, listener, onlyJupiter && plain != null));
+        launcher()
+                .execute(
+                        request.build(),
+                        new Events(testClass, listener, onlyJupiter && plain != null));
     }
 
     private static Filter<?>[] filters(Selection selection, boolean onlyJupiter) {
         List<Filter<?>> filters = new ArrayList<>();
         // JUnit 4 and TestNG have drivers of their own.
-        filters.add(onlyJupiter ? EngineFilter.includeEngines("junit-jupiter") : EngineFilter.excludeEngines("junit-vintage", "testng"));
+        filters.add(
+                onlyJupiter
+                        ? EngineFilter.includeEngines("junit-jupiter")
+                        : EngineFilter.excludeEngines("junit-vintage", "testng"));
         if (!selection.includedTags.isEmpty()) {
             filters.add(TagFilter.includeTags(selection.includedTags));
         }
@@ -142,6 +157,7 @@ public final class PlatformDriver implements Driver {
     private final class Events implements TestExecutionListener {
         private final Class<?> testClass;
         private final Listener listener;
+
         /** Only where no tear-down would be skipped. */
         private final boolean mayStop;
 
@@ -158,7 +174,10 @@ public final class PlatformDriver implements Driver {
             }
             String id = node.getUniqueId();
             // Invocations are numbered, so only their names tell whether they are the same ones.
-            listener.started(id, id.contains(":#") ? withoutAddresses(node.getDisplayName()) : "", kind(node, id));
+            listener.started(
+                    id,
+                    id.contains(":#") ? withoutAddresses(node.getDisplayName()) : "",
+                    kind(node, id));
         }
 
         private String withoutAddresses(String name) {
@@ -181,14 +200,18 @@ public final class PlatformDriver implements Driver {
             if (jupiterClasses.passesStateAlong(type)) {
                 return Kind.ATOMIC;
             }
-            return type == testClass && jupiterClasses.plain(type) != null ? Kind.TRANSPARENT : Kind.CONTAINER;
+            return type == testClass && jupiterClasses.plain(type) != null
+                    ? Kind.TRANSPARENT
+                    : Kind.CONTAINER;
         }
 
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
             Throwable failure = null;
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
-                failure = result.getThrowable().orElse(new AssertionError("failed without an exception"));
+                failure =
+                        result.getThrowable()
+                                .orElse(new AssertionError("failed without an exception"));
             }
             listener.finished(node.getUniqueId(), failure);
         }

@@ -1,5 +1,15 @@
 package mutabyte.drivers;
 
+import mutabyte.agent.Driver;
+
+import org.testng.IConfigurationListener;
+import org.testng.IMethodInstance;
+import org.testng.IMethodInterceptor;
+import org.testng.ITestListener;
+import org.testng.ITestNGListener;
+import org.testng.ITestResult;
+import org.testng.TestNG;
+
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -9,19 +19,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import mutabyte.agent.Driver;
-import org.testng.IConfigurationListener;
-import org.testng.IMethodInstance;
-import org.testng.IMethodInterceptor;
-import org.testng.ITestListener;
-import org.testng.ITestNGListener;
-import org.testng.ITestResult;
-import org.testng.TestNG;
 
-/** Runs TestNG classes, always whole: their tests share an instance and may depend on each other. */
+/**
+ * Runs TestNG classes, always whole: their tests share an instance and may depend on each other.
+ */
 public final class TestNgDriver implements Driver {
     private static final String WHOLE = "*";
-    private static final List<String> MARKS = Arrays.asList("org.testng.annotations.Test", "org.testng.annotations.Factory");
+    private static final List<String> MARKS =
+            Arrays.asList("org.testng.annotations.Test", "org.testng.annotations.Factory");
 
     @Override
     public void run(Class<?> testClass, Selection selection, Listener listener) {
@@ -40,8 +45,15 @@ public final class TestNgDriver implements Driver {
             runner.setExcludedGroups(String.join(",", selection.excludedTags));
         }
         // A proxy fits every version's listener interfaces.
-        Class<?>[] interfaces = {ITestListener.class, IConfigurationListener.class, IMethodInterceptor.class};
-        runner.addListener((ITestNGListener) Proxy.newProxyInstance(TestNG.class.getClassLoader(), interfaces, new Events(listener, selection.skipped)));
+        Class<?>[] interfaces = {
+            ITestListener.class, IConfigurationListener.class, IMethodInterceptor.class
+        };
+        runner.addListener(
+                (ITestNGListener)
+                        Proxy.newProxyInstance(
+                                TestNG.class.getClassLoader(),
+                                interfaces,
+                                new Events(listener, selection.skipped)));
         listener.started(WHOLE, "", Kind.ATOMIC);
         runner.run();
         listener.finished(WHOLE, null);
@@ -61,17 +73,30 @@ public final class TestNgDriver implements Driver {
         private List<Object> withoutSkipped(List<?> methods) {
             List<Object> kept = new ArrayList<>(methods);
             for (String id : skipped) {
-                kept.removeIf(method -> (id + "[").startsWith(((IMethodInstance) method).getMethod().getMethodName() + "["));
+                kept.removeIf(
+                        method ->
+                                (id + "[")
+                                        .startsWith(
+                                                ((IMethodInstance) method)
+                                                                .getMethod()
+                                                                .getMethodName()
+                                                        + "["));
             }
             return kept;
         }
 
         @Override
-        public synchronized Object invoke(Object proxy, Method event, Object[] arguments) throws ReflectiveOperationException {
+        public synchronized Object invoke(Object proxy, Method event, Object[] arguments)
+                throws ReflectiveOperationException {
             if (event.getDeclaringClass() == Object.class) {
-                return event.getName().equals("equals") ? (Object) (proxy == arguments[0]) : event.invoke(this);
+                return event.getName().equals("equals")
+                        ? (Object) (proxy == arguments[0])
+                        : event.invoke(this);
             }
-            ITestResult result = arguments != null && arguments[0] instanceof ITestResult ? (ITestResult) arguments[0] : null;
+            ITestResult result =
+                    arguments != null && arguments[0] instanceof ITestResult
+                            ? (ITestResult) arguments[0]
+                            : null;
             switch (event.getName()) {
                 case "intercept":
                     return withoutSkipped((List<?>) arguments[0]);
@@ -102,7 +127,9 @@ public final class TestNgDriver implements Driver {
             return event.getReturnType() == boolean.class ? Boolean.TRUE : null;
         }
 
-        /** TestNG only skips a test whose data provider throws, though the mutant has been noticed. */
+        /**
+         * TestNG only skips a test whose data provider throws, though the mutant has been noticed.
+         */
         private static boolean isFromDataProvider(Throwable cause) {
             if (cause == null || cause.toString().contains("org.testng.SkipException")) {
                 return false;
@@ -128,7 +155,10 @@ public final class TestNgDriver implements Driver {
             if (running == null) {
                 start(result, Kind.CONTAINER);
             }
-            finish(result.getThrowable() == null ? new AssertionError("failed without an exception") : result.getThrowable());
+            finish(
+                    result.getThrowable() == null
+                            ? new AssertionError("failed without an exception")
+                            : result.getThrowable());
         }
 
         private void finish(Throwable failure) {

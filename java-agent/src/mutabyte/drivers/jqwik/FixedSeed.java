@@ -14,7 +14,8 @@ public final class FixedSeed implements AroundPropertyHook {
     }
 
     @Override
-    public PropertyExecutionResult aroundProperty(PropertyLifecycleContext context, PropertyExecutor property) {
+    public PropertyExecutionResult aroundProperty(
+            PropertyLifecycleContext context, PropertyExecutor property) {
         if (!context.attributes().seed().isPresent()) {
             context.attributes().setSeed("42");
         }

@@ -1,5 +1,6 @@
 package net.jqwik.api.lifecycle;
 
 public interface AroundPropertyHook extends LifecycleHook {
-    PropertyExecutionResult aroundProperty(PropertyLifecycleContext context, PropertyExecutor property);
+    PropertyExecutionResult aroundProperty(
+            PropertyLifecycleContext context, PropertyExecutor property);
 }

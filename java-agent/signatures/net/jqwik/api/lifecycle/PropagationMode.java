@@ -1,3 +1,5 @@
 package net.jqwik.api.lifecycle;
 
-public enum PropagationMode { ALL_DESCENDANTS }
+public enum PropagationMode {
+    ALL_DESCENDANTS
+}

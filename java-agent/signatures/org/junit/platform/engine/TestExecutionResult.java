@@ -1,7 +1,9 @@
 package org.junit.platform.engine;
 
 public class TestExecutionResult {
-    public enum Status { FAILED }
+    public enum Status {
+        FAILED
+    }
 
     public native Status getStatus();
 

@@ -3,5 +3,6 @@ package org.junit.platform.launcher;
 public interface TestExecutionListener {
     void executionStarted(TestIdentifier node);
 
-    void executionFinished(TestIdentifier node, org.junit.platform.engine.TestExecutionResult result);
+    void executionFinished(
+            TestIdentifier node, org.junit.platform.engine.TestExecutionResult result);
 }

@@ -6,7 +6,8 @@ public class LauncherDiscoveryRequestBuilder {
     public native LauncherDiscoveryRequestBuilder selectors(
             java.util.List<? extends org.junit.platform.engine.DiscoverySelector> selectors);
 
-    public native LauncherDiscoveryRequestBuilder filters(org.junit.platform.engine.Filter<?>... filters);
+    public native LauncherDiscoveryRequestBuilder filters(
+            org.junit.platform.engine.Filter<?>... filters);
 
     public native LauncherDiscoveryRequestBuilder configurationParameter(String key, String value);
 
