@@ -3,6 +3,7 @@
 use std::env::{self, consts};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -51,12 +52,13 @@ impl JavaHome {
                 consts::ARCH
             ));
         }
-        // Every JDK since 9 has a `release` file; some builds of 8 lack it.
+        // Some builds lack the `release` file, and have to be asked.
         let release = library
             .ancestors()
             .take(6)
-            .find_map(|folder| parse_release(&fs::read_to_string(folder.join("release")).ok()?))
-            .unwrap_or(OLDEST_RELEASE);
+            .find_map(|folder| parse_release(&fs::read_to_string(folder.join("release")).ok()?, "JAVA_VERSION=\""))
+            .or_else(|| library.ancestors().take(6).find_map(ask_release))
+            .ok_or_else(|| bad_input!("{} (from {source}) does not tell its version. {cure}", home.display()))?;
         if release < OLDEST_RELEASE {
             return Err(bad_input!(
                 "{} (from {source}) is Java {release}, and the oldest that works is {OLDEST_RELEASE}. {cure}",
@@ -67,8 +69,13 @@ impl JavaHome {
     }
 }
 
-fn parse_release(file: &str) -> Option<u32> {
-    let version = file.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
+fn ask_release(home: &Path) -> Option<u32> {
+    let answer = Command::new(home.join("bin/java")).arg("-version").output().ok()?;
+    parse_release(&String::from_utf8_lossy(&answer.stderr), " version \"")
+}
+
+fn parse_release(text: &str, label: &str) -> Option<u32> {
+    let (_, version) = text.split_once(label)?;
     version
         .strip_prefix("1.")
         .unwrap_or(version)

@@ -148,7 +148,8 @@ final class StaticState {
         } else if (value instanceof ThreadLocal) {
             add(threadLocals.get(value), pending);
         } else {
-            if (value instanceof Reference && type.getClassLoader() == null) {
+            // The JDK's cleaners are references that refuse to be read.
+            if (value instanceof Reference && type.getName().startsWith("java.") && !type.getName().contains("Clean")) {
                 add(((Reference<?>) value).get(), pending);
             }
             addValues(fieldsOf(type, false), value, pending);
