@@ -19,6 +19,7 @@ pub enum Exit {
 struct Stop {
     exit: Exit,
     message: String,
+    found_no_tests: bool,
 }
 
 impl fmt::Display for Stop {
@@ -31,12 +32,21 @@ impl std::error::Error for Stop {}
 
 impl Exit {
     pub fn because(self, message: impl Into<String>) -> anyhow::Error {
-        Stop { exit: self, message: message.into() }.into()
+        Stop { exit: self, message: message.into(), found_no_tests: false }.into()
     }
 
     pub fn of(error: &anyhow::Error) -> Self {
         error.downcast_ref::<Stop>().map_or(Self::Internal, |stop| stop.exit)
     }
+}
+
+/// There is nothing to run. In a build of several modules, that need not be an error.
+pub fn no_tests(message: String) -> anyhow::Error {
+    Stop { exit: Exit::TestsCannotRun, message, found_no_tests: true }.into()
+}
+
+pub fn is_no_tests(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Stop>().is_some_and(|stop| stop.found_no_tests)
 }
 
 /// An error that names what is wrong with the user's input, and the cure.

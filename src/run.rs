@@ -8,8 +8,8 @@ use crate::baseline::{Baseline, Footprints, Tree};
 use crate::judge::{self, Case, FIRST_SCHEMA, Settings, Verdict};
 use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
 use crate::mutate::Mutant;
-use crate::outcome::{Change, FORMAT_VERSION, Judgement, Outcome, Phase, Score, SetAside, State};
-use crate::plan::{Planner, Rung, Selection};
+use crate::outcome::{Change, Judgement, Outcome, Phase, Score, SetAside, State, Status};
+use crate::plan::{Planner, Rung};
 use crate::progress::Progress;
 use crate::project::{Program, Project};
 use crate::report::console::counted;
@@ -40,8 +40,21 @@ pub struct Run<'a> {
     pub java: &'a JavaHome,
     pub program: &'a Program<'a>,
     pub mutants: &'a [Mutant],
-    pub selection: Selection,
     pub settings: Settings,
+}
+
+/// The outcome for classes that have no tests of their own.
+pub fn untested(program: &Program, mutants: &[Mutant], stopwatch: Stopwatch) -> Outcome {
+    let judge = |mutant: &Mutant| {
+        let verdict = filtered(mutant).unwrap_or(Verdict::new(Status::NoCoverage, None));
+        judgement(Change::of(mutant, program), verdict, &Tree::default())
+    };
+    let mutants: Vec<Judgement> = mutants.iter().map(judge).collect();
+    Outcome { score: Score::of(&mutants), phases: stopwatch.phases, mutants, ..Outcome::empty() }
+}
+
+fn filtered(mutant: &Mutant) -> Option<Verdict> {
+    mutant.filtered.as_ref().map(|filtered| Verdict::new(filtered.kind.into(), Some(filtered.reason.to_string())))
 }
 
 impl Run<'_> {
@@ -78,7 +91,7 @@ impl Run<'_> {
         let warmed = probed.worker.take();
         stopwatch.lap("baseline");
 
-        let planner = &Planner::new(program, mutants, woven, &footprints, &probed, self.selection);
+        let planner = &Planner::new(program, mutants, woven, &footprints, &probed, settings.selection);
         stopwatch.lap("plan");
 
         progress.judging(mutants.len());
@@ -89,10 +102,7 @@ impl Run<'_> {
 
         let tree = &probed.baseline.tree;
         let mut verdicts = judged.verdicts.into_iter();
-        let verdict_of = |mutant: &Mutant| match mutant.filtered {
-            Some(filtered) => Some(Verdict::new(filtered.kind.into(), Some(filtered.reason.into()))),
-            None => verdicts.next().flatten(),
-        };
+        let verdict_of = |mutant: &Mutant| filtered(mutant).or_else(|| verdicts.next().flatten());
         let judgements: Vec<Judgement> = self
             .mutants
             .iter()
@@ -102,8 +112,6 @@ impl Run<'_> {
             .collect();
         let set_aside_later = judged.set_aside.into_iter().map(|(node, failure)| (tree.name(node), failure));
         let outcome = Outcome {
-            format_version: FORMAT_VERSION,
-            mutabyte_version: env!("CARGO_PKG_VERSION").into(),
             score: Score::of(&judgements),
             unjudged: self.mutants.len() - judgements.len(),
             tests: tree.usable_tests(),
@@ -114,6 +122,7 @@ impl Run<'_> {
                 .collect(),
             phases: stopwatch.phases,
             mutants: judgements,
+            ..Outcome::empty()
         };
         Ok((outcome, judged.stopped_by))
     }

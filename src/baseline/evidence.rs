@@ -50,7 +50,7 @@ impl Gauges<'_> {
     }
 
     fn infected(&self, mutant: usize, (reached, signal): (u32, u32)) -> bool {
-        self.woven.placements[mutant].is_some_and(|placement| placement.probe.infected(reached, signal))
+        self.woven.placements[mutant].as_ref().is_some_and(|placement| placement.probe.infected(reached, signal))
     }
 
     /// For each mutant that the node reached: whether it infected, and whether only at first.
@@ -78,7 +78,7 @@ impl Evidence {
     pub fn gather(probed: &Probed, program: &Program, mutants: &[&Mutant], woven: &Woven) -> Vec<Self> {
         let mut gauges = Gauges { woven, by_method: HashMap::new(), method_of: HashMap::new() };
         for (number, mutant) in mutants.iter().enumerate() {
-            if woven.placements[number].is_some_and(|placement| placement.probe == Probe::WhenMethodRuns) {
+            if woven.placements[number].as_ref().is_some_and(|placement| placement.probe == Probe::WhenMethodRuns) {
                 let counter = program.classes[mutant.class].first_method + mutant.method;
                 gauges.by_method.entry(counter).or_default().push(number);
                 gauges.method_of.insert(number, counter);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::classfile::access;
-use crate::exit::Exit;
+use crate::exit::{Exit, no_tests};
 use crate::jvm::protocol::{Permits, Recording, Request};
 use crate::jvm::{Death, Launcher, Worker};
 use crate::project::Program;
@@ -179,10 +179,17 @@ impl<'a> Runner<'a> {
         }
         let failures: Vec<String> =
             tree.set_aside().take(FAILURES_SHOWN).map(|(name, failure)| format!("\n{name}: {failure}")).collect();
-        Err(Exit::TestsCannotRun.because(match failures.first() {
-            None => format!("found no tests in {} candidate classes. Check --test-classes, --target-tests and --exclude-tests, and that --classpath has the engine that the tests are written for.", self.classes.len()),
-            Some(first) => format!("no test passes without a mutant. {}{}", likely_cure(first), failures.concat()),
-        }))
+        Err(match failures.first() {
+            None => no_tests(format!(
+                "found no tests in {} candidate classes. Check --test-classes, --target-tests and --exclude-tests, and that --classpath has the engine that the tests are written for.",
+                self.classes.len()
+            )),
+            Some(first) => Exit::TestsCannotRun.because(format!(
+                "no test passes without a mutant. {}{}",
+                likely_cure(first),
+                failures.concat()
+            )),
+        })
     }
 }
 

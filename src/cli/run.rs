@@ -1,39 +1,107 @@
 //! `mutabyte run`.
 
-use std::io::{Write, stdout};
+use std::collections::HashSet;
+use std::fs::File;
 
 use anyhow::Result;
+use clap::Args;
 
-use super::args::RunArgs;
-use super::{find_some_mutants, load_with_jvm, worker_settings};
-use crate::exit::Exit;
-use crate::outcome::Status;
-use crate::project::Program;
-use crate::report::console::write_summary;
-use crate::run::{Run, Stopwatch};
+use super::judging::JudgingArgs;
+use super::load::{Tally, load_with_jvm, require_tests};
+use super::output::create_log;
+use super::project::ProjectArgs;
+use super::publish::PublishArgs;
+use crate::exit::{Exit, is_no_tests};
+use crate::judge::Settings;
+use crate::jvm::WorkerSettings;
+use crate::mutate::MutantId;
+use crate::outcome::{Module, Outcome};
+use crate::project::{Build, Program, Project};
+use crate::run::{Run, Stopwatch, untested};
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    project: ProjectArgs,
+    #[command(flatten)]
+    judging: JudgingArgs,
+    /// Reuse nothing from an earlier run
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    publish: PublishArgs,
+}
+
+/// A run across the projects of a build, one test JVM after the other.
+struct Tour<'a> {
+    build: &'a Build,
+    judging: &'a JudgingArgs,
+    settings: Settings,
+    log: File,
+    tally: Tally,
+    outcome: Outcome,
+    /// Why the first project that should have had tests had none.
+    no_tests: Option<anyhow::Error>,
+}
 
 pub fn run(args: RunArgs) -> Result<Exit> {
-    let mut stopwatch = Stopwatch::start();
-    let project = &args.project.into_project()?;
-    let (java, classes) = &load_with_jvm(project)?;
-    let program = &Program::parse(classes)?;
-    stopwatch.lap("read");
-    let mutants = &find_some_mutants(program, project)?;
-    stopwatch.lap("mutate");
-
-    let run = Run { project, java, program, mutants, selection: args.selection, settings: args.workers.settings() };
-    let (outcome, stopped_by) = run.execute(worker_settings(&args.workers, project, "workers.log")?, stopwatch)?;
-    let directory = &args.workers.report_dir;
-    let written = args.format.iter().try_for_each(|format| format.write(&outcome, directory));
-    // A closed pipe must not hide the exit code.
-    let _ = write_summary(&mut stdout().lock(), &outcome, &project.sources);
-    written?;
-    for format in &args.format {
-        let _ = writeln!(stdout(), "Wrote {}", format.path_in(directory).display());
+    let publisher = args.publish.check()?;
+    let build = &args.project.into_build()?;
+    require_tests(build)?;
+    let mut tour = Tour {
+        build,
+        judging: &args.judging,
+        settings: Settings { names_tests_by_block: publisher.needs_tests_by_block(), ..args.judging.settings() },
+        log: create_log(build, "workers.log")?,
+        tally: Tally::default(),
+        outcome: Outcome { root: build.root.clone(), modules: Module::all_of(build), ..Outcome::empty() },
+        no_tests: None,
+    };
+    let mut stopped_by = None;
+    for tester in &build.projects {
+        stopped_by = tour.visit(tester)?;
+        if stopped_by.is_some() {
+            break;
+        }
     }
-    match stopped_by {
-        Some(error) => Err(error),
-        None if outcome.mutants.iter().any(|mutant| mutant.status == Status::Error) => Ok(Exit::Unjudged),
-        None => Ok(Exit::Done),
+    tour.tally.require_some()?;
+    if let Some(error) = tour.no_tests.filter(|_| tour.outcome.tests == 0) {
+        return Err(error);
+    }
+    let exit = publisher.publish(&tour.outcome, &build.report_dir)?;
+    stopped_by.map_or(Ok(exit), Err)
+}
+
+impl Tour<'_> {
+    /// Gives what stopped the run, if it left verdicts worth writing.
+    fn visit(&mut self, tester: &Project) -> Result<Option<anyhow::Error>> {
+        let mut stopwatch = Stopwatch::start();
+        let (owners, java, classes) = &load_with_jvm(self.build, tester)?;
+        let program = &Program::parse(classes)?;
+        stopwatch.lap("read");
+        let mut mutants = self.tally.find(program, tester, owners)?;
+        if !self.judging.wants_every_killer() {
+            let detected = self.outcome.mutants.iter().filter(|mutant| mutant.status.is_detected());
+            let detected: HashSet<MutantId> = detected.map(|mutant| mutant.change.id).collect();
+            mutants.retain(|mutant| !detected.contains(&mutant.id));
+        }
+        stopwatch.lap("mutate");
+
+        if classes.iter().any(|class| class.is_test) && mutants.iter().any(|mutant| mutant.filtered.is_none()) {
+            let workers =
+                WorkerSettings { max_memory: self.judging.workers.max_memory, log: Some(self.log.try_clone()?) };
+            let run = Run { project: tester, java, program, mutants: &mutants, settings: self.settings };
+            match run.execute(workers, stopwatch) {
+                Ok((outcome, stopped_by)) => {
+                    self.outcome.absorb(outcome);
+                    return Ok(stopped_by);
+                }
+                Err(error) if is_no_tests(&error) => self.no_tests = self.no_tests.take().or(Some(error)),
+                Err(error) => return Err(error),
+            }
+            stopwatch = Stopwatch::start();
+        }
+        self.outcome.absorb(untested(program, &mutants, stopwatch));
+        Ok(None)
     }
 }

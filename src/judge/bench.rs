@@ -10,6 +10,7 @@ use crate::baseline::{Baseline, Health, Tree};
 use crate::exit::Exit;
 use crate::jvm::protocol::{Launch, Limits, NodeDescription, NodeId, Request, Slot, TrialReport};
 use crate::jvm::{Launcher, Worker};
+use crate::project::Program;
 
 /// Frameworks keep spent loaders alive, so a JVM gets only so many.
 const MAX_LOADERS: usize = 1000;
@@ -28,8 +29,9 @@ pub struct Workshop<'a> {
 #[derive(Clone, Copy)]
 pub struct Switch<'a> {
     pub number: usize,
-    pub class: &'a str,
-    pub form: usize,
+    pub program: &'a Program<'a>,
+    /// Each class that it changes, with the form that holds the change.
+    pub forms: &'a [(usize, usize)],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +60,7 @@ struct Jvm {
     worker: Worker,
     /// Each class's root, with how many of its tests were skipped when it was described.
     described: HashSet<(NodeId, usize)>,
-    forms: HashMap<String, usize>,
+    forms: HashMap<usize, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
     has_fresh_loader: bool,
@@ -194,11 +196,12 @@ impl Jvm {
         let tree = &workshop.baseline.tree;
         let skipped = workshop.skipped().clone();
         trial.launches.iter().for_each(|launch| self.describe(tree, launch.root, &skipped));
-        if let Some(Switch { class, form, .. }) =
-            trial.mutant.filter(|switch| switch.form != *self.forms.get(switch.class).unwrap_or(&workshop.default_form))
-        {
-            self.worker.send(&Request::Swap { classes: &[class], form });
-            self.forms.insert(class.to_owned(), form);
+        if let Some(Switch { program, forms, .. }) = trial.mutant {
+            for &(class, form) in forms {
+                if self.forms.insert(class, form).unwrap_or(workshop.default_form) != form {
+                    self.worker.send(&Request::Swap { classes: &[&program.classes[class].stored.name], form });
+                }
+            }
         }
         let masked = &[&workshop.red, trial.set_aside].concat();
         let request = Request::Trial {

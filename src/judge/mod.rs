@@ -19,7 +19,7 @@ use crate::jvm::protocol::{Ending, NodeId, Setback};
 use crate::jvm::{Launcher, Worker};
 use crate::mutate::Mutant;
 use crate::outcome::Status;
-use crate::plan::{Planner, Rung};
+use crate::plan::{Planner, Rung, Selection};
 use crate::project::Program;
 use crate::weave::Woven;
 use bench::{Bench, Switch, Workshop};
@@ -83,6 +83,9 @@ pub struct Settings {
     /// Added to twice a test's own time, to give its limit on the clock.
     pub timeout: Duration,
     pub reversed: bool,
+    pub selection: Selection,
+    /// Whether the outcome is to name the tests that execute each block of code.
+    pub names_tests_by_block: bool,
 }
 
 impl Settings {
@@ -203,10 +206,6 @@ fn share_out<L: Send, T: Send>(
 impl Case<'_> {
     /// `None` if the mutant could not be woven.
     fn switch(&self, mutant: usize) -> Option<Switch<'_>> {
-        Some(Switch {
-            number: mutant,
-            class: &self.program.classes[self.mutants[mutant].class].stored.name,
-            form: self.woven.placements[mutant]?.form,
-        })
+        Some(Switch { number: mutant, program: self.program, forms: &self.woven.placements[mutant].as_ref()?.forms })
     }
 }

@@ -26,15 +26,16 @@ pub fn verify(
     workers: WorkerSettings,
     on_verdict: &(dyn Fn(&Mutant, Verdict, Option<String>) + Sync),
 ) -> Result<()> {
-    let plain: Vec<Vec<u8>> = mutants.par_iter().map(|mutant| weave::plain(program, mutant)).collect::<Result<_>>()?;
+    let plain: Vec<_> = mutants.par_iter().map(|mutant| weave::plain(program, mutant)).collect::<Result<_>>()?;
     let mut forms: BTreeMap<&str, Vec<Vec<u8>>> = BTreeMap::new();
-    let mut switches = Vec::new();
-    for (number, bytes) in plain.into_iter().enumerate() {
-        let stored = program.classes[mutants[number].class].stored;
+    let mut place = |(class, bytes): (usize, Vec<u8>)| {
+        let stored = program.classes[class].stored;
         let forms = forms.entry(&stored.name).or_insert_with(|| vec![stored.bytes.clone()]);
-        switches.push(Switch { number, class: &stored.name, form: forms.len() });
         forms.push(bytes);
-    }
+        (class, forms.len() - 1)
+    };
+    let placed: Vec<Vec<_>> = plain.into_iter().map(|classes| classes.into_iter().map(&mut place).collect()).collect();
+    let switches = placed.iter().enumerate().map(|(number, forms)| Switch { number, program, forms }).collect();
     let classes: Vec<Forms> = forms.iter().map(|(name, forms)| (*name, &forms[..])).collect();
     let launcher = Launcher::new(project, java, &classes, 0, workers)?;
     let baseline = Baseline::plain(&launcher, &program.test_candidates(project)?)?;

@@ -39,6 +39,7 @@ pub struct Launcher<'p> {
     pub frameworks: Vec<Framework>,
     /// Whether a new class loader would lose the modules that the tests run in.
     pub uses_modules: bool,
+    pub forks_per_class: bool,
     pub dropped_agents: Vec<String>,
 }
 
@@ -86,6 +87,7 @@ impl<'p> Launcher<'p> {
             log: Log::new(settings.log),
             frameworks,
             uses_modules: !user.module_path.is_empty(),
+            forks_per_class: project.forks_per_class,
             dropped_agents: user.dropped_agents,
         })
     }
@@ -122,8 +124,7 @@ impl<'p> Launcher<'p> {
             counters: self.counters,
             form,
             drivers: &self.frameworks.iter().map(|framework| framework.driver()).collect::<Vec<_>>(),
-            included_tags: &self.project.include_tags,
-            excluded_tags: &self.project.exclude_tags,
+            driver_settings: &self.project.test_filter.settings(),
             position_file: &text(&position),
             temporary_directory: &text(&temporary),
             hooked_classes: &HOOKED_CLASSES,

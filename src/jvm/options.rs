@@ -55,7 +55,7 @@ impl UserOptions {
                 words.push(argument.clone());
             }
         }
-        let mut options = Self { class_path: project.class_path().cloned().collect(), ..Self::default() };
+        let mut options = Self { class_path: project.class_path.clone(), ..Self::default() };
         let mut words = VecDeque::from(words);
         while let Some(word) = words.pop_front() {
             let (name, attached) = word

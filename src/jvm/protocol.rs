@@ -14,8 +14,7 @@ pub enum Request<'a> {
         counters: usize,
         form: usize,
         drivers: &'a [&'a str],
-        included_tags: &'a [String],
-        excluded_tags: &'a [String],
+        driver_settings: &'a [(&'a str, &'a [String])],
         position_file: &'a str,
         temporary_directory: &'a str,
         hooked_classes: &'a [&'a str],
@@ -124,8 +123,7 @@ impl Request<'_> {
                 counters,
                 form,
                 drivers,
-                included_tags,
-                excluded_tags,
+                driver_settings,
                 position_file,
                 temporary_directory,
                 hooked_classes,
@@ -134,8 +132,10 @@ impl Request<'_> {
                 out.u32(counters as u32);
                 out.u32(form as u32);
                 texts(out, drivers);
-                texts(out, included_tags);
-                texts(out, excluded_tags);
+                out.list(driver_settings, |out, (name, values)| {
+                    out.blob(name.as_bytes());
+                    texts(out, values);
+                });
                 out.blob(position_file.as_bytes());
                 out.blob(temporary_directory.as_bytes());
                 texts(out, hooked_classes);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Body, Operator};
 use crate::bytes::Put;
 use crate::classfile::{Constant, Member, Nesting, Operand, op};
-use crate::project::Program;
+use crate::project::{Program, Project};
 
 const HEX_DIGITS: usize = 16;
 const MAX_NESTING: usize = 64;
@@ -69,8 +69,12 @@ impl Numbering {
 }
 
 /// Names a source method, by way of the methods that enclose an anonymous or local class.
-pub(super) fn scope(program: &Program, class: usize, method: &Member) -> Vec<u8> {
+pub(super) fn scope(program: &Program, project: &Project, class: usize, method: &Member) -> Vec<u8> {
     let mut scope = Vec::new();
+    // Otherwise an id is the same whether its module is run alone or with the others.
+    if project.namesakes.contains(&program.classes[class].stored.name) {
+        scope.blob(project.module.as_bytes());
+    }
     let file = |class: usize| &program.classes[class].file;
     [file(class).name(), method.name, method.descriptor].iter().for_each(|name| put_unnumbered(&mut scope, name));
     let mut inner = Some(class);

@@ -44,9 +44,12 @@ pub fn find_mutants(program: &Program, project: &Project) -> Result<Vec<Mutant>>
 
     // Ids are numbered across a class and those nested in it, whichever of them are wanted.
     // The length sorts `Outer$9` before `Outer$10`, as the source does.
+    let is_own = |&class: &usize| {
+        let stored = program.classes[class].stored;
+        stored.is_main && stored.module == project.module
+    };
     let top_level = |&class: &usize| program.classes[class].top_level_name();
-    let mut main: Vec<usize> =
-        (0..program.classes.len()).filter(|&class| program.classes[class].stored.is_main).collect();
+    let mut main: Vec<usize> = (0..program.classes.len()).filter(is_own).collect();
     main.sort_by_key(|class| (top_level(class), program.classes[*class].name.len()));
     let nests =
         main.par_chunk_by(|a, b| top_level(a) == top_level(b)).filter(|nest| nest.iter().copied().any(is_wanted));
@@ -54,7 +57,7 @@ pub fn find_mutants(program: &Program, project: &Project) -> Result<Vec<Mutant>>
         let mut ids = id::Numbering::default();
         let mut mutants = Vec::new();
         for &class in nest {
-            let found = find_in_class(program, class, &operators, &mut ids)
+            let found = find_in_class(program, project, class, &operators, &mut ids)
                 .map_err(|error| program.classes[class].unreadable(&error))?;
             let method_name = |mutant: &Mutant| text(program.classes[class].file.methods[mutant.method].name);
             if is_wanted(class) {
@@ -72,6 +75,7 @@ pub fn find_mutants(program: &Program, project: &Project) -> Result<Vec<Mutant>>
 
 fn find_in_class(
     program: &Program,
+    project: &Project,
     class: usize,
     operators: &[&'static Operator],
     ids: &mut id::Numbering,
@@ -89,7 +93,7 @@ fn find_in_class(
             continue;
         }
         let host = &file.methods[hosts[body.index]];
-        let scope = id::scope(program, class, host);
+        let scope = id::scope(program, project, class, host);
         let filters = filters::Filters::scan(program, body, host, &bodies);
         let copies = finally::Copies::find(body);
         let positions = pitest_position::of_each_instruction(&body.code);

@@ -4,39 +4,81 @@ mod glob;
 mod program;
 mod roots;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
 
 pub use glob::Selector;
 pub use program::{Class, Program};
-pub use roots::{StoredClass, expand_class_path, holds_file, load_classes};
+pub use roots::{StoredClass, class_names, expand_class_path, holds_file, load_classes};
 
-/// Every way of describing a project produces this and nothing else. Paths are absolute.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// Every way of describing what to test produces this and nothing else. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    /// Where the user's settings lie, and where the paths in reports count from.
+    pub root: PathBuf,
+    pub report_dir: PathBuf,
+    /// Each comes after those that it depends on.
+    pub projects: Vec<Project>,
+}
+
+/// Some classes, some tests, and the JVM that those run in: a module, or a further test suite of one.
+#[derive(Clone, Debug, Default)]
 pub struct Project {
+    /// Empty unless the build has several.
+    pub module: String,
+    /// As [`Build::root`].
+    pub root: PathBuf,
     pub classes: Vec<PathBuf>,
     pub test_classes: Vec<PathBuf>,
-    pub classpath: Vec<PathBuf>,
+    /// The test JVM's whole class path.
+    pub class_path: Vec<PathBuf>,
+    /// The earlier projects whose classes these tests can reach, by their place in the build.
+    pub dependencies: Vec<usize>,
+    /// Its classes whose names an earlier module has too. Their mutants' ids tell the module.
+    pub namesakes: BTreeSet<String>,
     pub sources: Vec<PathBuf>,
+    /// `None` for UTF-8.
+    pub source_encoding: Option<String>,
     pub target_classes: Vec<String>,
     pub exclude_classes: Vec<String>,
     pub exclude_methods: Vec<String>,
     pub target_tests: Vec<String>,
     pub exclude_tests: Vec<String>,
-    pub include_tags: Vec<String>,
-    pub exclude_tags: Vec<String>,
+    pub test_filter: TestFilter,
     pub operators: Vec<String>,
     pub no_filters: bool,
     pub java_home: Option<PathBuf>,
     pub jvm_args: Vec<String>,
+    /// Changes to the variables that the tests inherit; `None` removes one.
+    pub environment: BTreeMap<String, Option<String>>,
     pub working_dir: PathBuf,
+    /// Whether the build gives each test class a JVM of its own.
+    pub forks_per_class: bool,
 }
 
-impl Project {
-    /// The test JVM's class path, in the order that Maven and Gradle use.
-    pub fn class_path(&self) -> impl Iterator<Item = &PathBuf> {
-        self.test_classes.iter().chain(&self.classes).chain(&self.classpath)
+/// What the drivers ask of each test, once its class has been chosen.
+#[derive(Clone, Debug, Default)]
+pub struct TestFilter {
+    pub include_tags: Vec<String>,
+    pub exclude_tags: Vec<String>,
+}
+
+impl Build {
+    /// The projects whose mutants these tests may kill, their own first.
+    pub fn tested_by<'b>(&'b self, tester: &'b Project) -> Vec<&'b Project> {
+        let dependencies = tester.dependencies.iter().map(|&index| &self.projects[index]);
+        std::iter::once(tester).chain(dependencies).filter(|project| !project.classes.is_empty()).collect()
+    }
+
+    /// The projects that have classes of their own, which is one for each module.
+    pub fn modules(&self) -> impl Iterator<Item = &Project> {
+        self.projects.iter().filter(|project| !project.classes.is_empty())
+    }
+}
+
+impl TestFilter {
+    /// By the names that `Driver.Selection` knows.
+    pub fn settings(&self) -> Vec<(&'static str, &[String])> {
+        vec![("includeTags", &self.include_tags), ("excludeTags", &self.exclude_tags)]
     }
 }

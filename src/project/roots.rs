@@ -19,6 +19,7 @@ use crate::os;
 const MAX_CLASS_BYTES: u64 = 64 << 20;
 const MAX_ROOT_BYTES: u64 = 4 << 30;
 
+#[derive(Default)]
 pub struct StoredClass {
     /// The file, or the jar and entry, for messages.
     pub origin: String,
@@ -27,12 +28,16 @@ pub struct StoredClass {
     pub bytes: Vec<u8>,
     pub is_main: bool,
     pub is_test: bool,
+    /// As [`Project::module`].
+    pub module: String,
 }
 
-/// The classes of the project's own roots, as a JVM of release `java_release` would see them.
-pub fn load_classes(project: &Project, java_release: u32) -> Result<Vec<StoredClass>> {
+/// The tests of `tester` and the classes of `owners`, as a JVM of release `java_release` would see them.
+pub fn load_classes(tester: &Project, owners: &[&Project], java_release: u32) -> Result<Vec<StoredClass>> {
+    let tests = tester.test_classes.iter().map(|root| (root, tester));
+    let main = owners.iter().flat_map(|&owner| owner.classes.iter().map(move |root| (root, owner)));
     let mut classes = BTreeMap::new();
-    for root in project.test_classes.iter().chain(&project.classes) {
+    for (root, owner) in tests.chain(main) {
         let found = if root.is_dir() { read_directory(root) } else { read_jar(root, java_release) };
         let found = found.map_err(|error| {
             bad_input!(
@@ -41,13 +46,24 @@ pub fn load_classes(project: &Project, java_release: u32) -> Result<Vec<StoredCl
             )
         })?;
         for mut class in found {
-            class.is_main = project.classes.contains(root);
-            class.is_test = project.test_classes.contains(root);
+            class.is_main = owner.classes.contains(root);
+            class.is_test = tester.test_classes.contains(root);
+            class.module.clone_from(&owner.module);
             // As on a class path, the first class of a name hides the others.
             classes.entry(class.name.clone()).or_insert(class);
         }
     }
     Ok(classes.into_values().collect())
+}
+
+/// The internal names of the classes below a directory.
+pub fn class_names(root: &Path) -> impl Iterator<Item = String> {
+    let files = WalkDir::new(root).follow_links(true).into_iter().filter_map(Result::ok);
+    files.filter_map(move |file| Some(class_name(&relative_name(root, file.path())?)?.to_owned()))
+}
+
+fn relative_name(root: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Whether a class path entry has this file, or a jar that its manifest adds to the class path has.
@@ -87,7 +103,7 @@ fn read_class(source: impl Read, origin: String, name: &str, total: &AtomicU64) 
         "its classes are over the limit of {} GB",
         MAX_ROOT_BYTES >> 30
     );
-    Ok(StoredClass { origin, name: name.to_owned(), bytes, is_main: false, is_test: false })
+    Ok(StoredClass { origin, name: name.to_owned(), bytes, ..StoredClass::default() })
 }
 
 fn read_directory(root: &Path) -> Result<Vec<StoredClass>> {
@@ -95,7 +111,7 @@ fn read_directory(root: &Path) -> Result<Vec<StoredClass>> {
         WalkDir::new(root).follow_links(true).into_iter().map(|entry| Ok(entry?.into_path())).collect::<Result<_>>()?;
     let total = AtomicU64::new(0);
     let read = |path: &PathBuf| {
-        let relative = path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let relative = relative_name(root, path)?;
         let name = class_name(&relative)?;
         let origin = path.display().to_string();
         Some(File::open(path).context(origin.clone()).and_then(|file| read_class(file, origin, name, &total)))

@@ -6,17 +6,20 @@
 mod effects;
 mod emit;
 mod hooks;
+mod instrument;
+mod plain;
 mod probes;
 mod schema;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::classfile::{ClassFile, TooLarge};
-use crate::mutate::{Body, Mutant, Mutation};
+use crate::mutate::{Body, Mutant};
 use crate::project::Program;
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
+use instrument::{count_steps, in_method, instrument};
+pub use plain::plain;
 pub use probes::Probe;
 
 /// A mutant with its number, which both its switch and its counters go by.
@@ -56,11 +59,11 @@ pub struct Woven {
     pub placements: Vec<Option<Placement>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Placement {
     pub probe: Probe,
-    /// Which of its class's forms holds its switch.
-    pub form: usize,
+    /// Each class that it changes, with the form that holds its switch.
+    pub forms: Vec<(usize, usize)>,
 }
 
 pub fn weave_program(program: &Program, mutants: &[&Mutant]) -> Result<Woven> {
@@ -74,7 +77,7 @@ pub fn weave_program(program: &Program, mutants: &[&Mutant]) -> Result<Woven> {
         let (probed, probes) = probes::weave(&program.classes[class], &bodies, &by_class[class], counters, &effects)?;
         let (schemas, forms) = schema::weave(&program.classes[class], &bodies, &by_class[class])?;
         let place = |&(number, _): &Numbered| {
-            Some((number, Placement { probe: *probes.get(&number)?, form: 1 + forms.get(&number)? }))
+            Some((number, Placement { probe: *probes.get(&number)?, forms: vec![(class, 1 + forms.get(&number)?)] }))
         };
         Ok(([vec![probed], schemas].concat(), by_class[class].iter().filter_map(place).collect::<Vec<_>>()))
     };
@@ -87,83 +90,4 @@ pub fn weave_program(program: &Program, mutants: &[&Mutant]) -> Result<Woven> {
         placements.into_iter().for_each(|(number, placement)| woven.placements[number] = Some(placement));
     }
     Ok(woven)
-}
-
-/// The class as it would be with that one edit made.
-pub fn plain(program: &Program, mutant: &Mutant) -> Result<Vec<u8>> {
-    let original = &program.classes[mutant.class].file;
-    let body = Body::decode(original, mutant.method)?.context("a mutant lies in a method without code")?;
-    let mut file = original.clone();
-    let mut emitter = Emitter::new(&body, &mut file.pool);
-    for site in 0..body.code.insns.len() {
-        emitter.editor.begin(site);
-        if mutant.sites.contains(&site) {
-            emitter.steps(&mutation(mutant, &body, site)?.replacement)?;
-        } else {
-            emitter.editor.keep();
-        }
-    }
-    let code = emitter.finish()?;
-    file.set_code(mutant.method, code)?;
-    Ok(file.to_bytes())
-}
-
-fn mutation(mutant: &Mutant, body: &Body, site: usize) -> Result<Mutation> {
-    mutant.operator.mutate(body, site).context("an operator does not apply to a copy of its site")
-}
-
-fn in_method<'m>(mutants: &[Numbered<'m>], body: &Body) -> Vec<Numbered<'m>> {
-    mutants.iter().copied().filter(|(_, mutant)| mutant.method == body.index).collect()
-}
-
-/// Rewrites a method so that it counts its calls and, if `count_loops`, its loop iterations.
-/// `at_site` emits each instruction that has mutants. Returns whether the result fits.
-fn instrument(
-    file: &mut ClassFile<'_>,
-    body: &Body,
-    counter: usize,
-    count_loops: bool,
-    mutants: &[Numbered],
-    mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
-) -> Result<bool> {
-    let mut mutations: Vec<Vec<(usize, Mutation)>> = body.code.insns.iter().map(|_| Vec::new()).collect();
-    for &(number, mutant) in mutants {
-        for &site in &mutant.sites {
-            mutations[site].push((number, mutation(mutant, body, site)?));
-        }
-    }
-    let is_initializer = body.method.name == b"<clinit>";
-    let mut rewrite = || {
-        let mut emitter = Emitter::new(body, &mut file.pool);
-        if is_initializer {
-            emitter.call_with_class_name("initializerStarts")?;
-        }
-        emitter.call_with(counter, "enter", "(I)V")?;
-        for (site, insn) in body.code.insns.iter().enumerate() {
-            emitter.editor.begin(site);
-            if count_loops && insn.targets().any(|target| target <= site) {
-                emitter.call("step", "()V")?;
-            }
-            if is_initializer && insn.op == crate::classfile::op::RETURN {
-                emitter.call_with_class_name("initializerEnds")?;
-            }
-            if mutations[site].is_empty() {
-                emitter.editor.keep();
-            } else {
-                at_site(&mut emitter, site, &mutations[site])?;
-            }
-        }
-        let code = emitter.finish()?;
-        file.set_code(body.index, code)
-    };
-    match rewrite() {
-        Err(error) if error.is::<TooLarge>() => Ok(false),
-        result => result.map(|()| true),
-    }
-}
-
-/// As [`instrument`] with no mutants, giving up the loop counts if they do not fit.
-fn count_steps(file: &mut ClassFile, body: &Body, counter: usize) -> Result<bool> {
-    let mut attempt = |count_loops| instrument(file, body, counter, count_loops, &[], |_, _, _| Ok(()));
-    Ok(attempt(true)? || attempt(false)?)
 }

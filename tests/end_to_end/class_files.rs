@@ -16,7 +16,8 @@ use crate::support::exercise::exercise;
 use crate::support::{Fixture, JUNIT4, JUNIT5, join_paths, succeed, tools};
 
 fn load(roots: &[PathBuf]) -> Vec<StoredClass> {
-    load_classes(&Project { classes: roots.to_vec(), ..Project::default() }, 8).unwrap()
+    let project = Project { classes: roots.to_vec(), ..Project::default() };
+    load_classes(&project, &[&project], 8).unwrap()
 }
 
 /// Untouched, and with every method body decoded and encoded again.
@@ -102,7 +103,7 @@ fn assert_weaves(roots: &[PathBuf], libraries: &[PathBuf]) {
         let own: Vec<_> = mutants.iter().filter(|mutant| mutant.class == class).collect();
         own.get(own.len() / 2).map_or_else(
             || program.classes[class].stored.bytes.clone(),
-            |mutant| weave::plain(&program, mutant).unwrap(),
+            |mutant| weave::plain(&program, mutant).unwrap().remove(0).1,
         )
     };
     assert_eq!(linked(&middle_mutant), original, "plain");

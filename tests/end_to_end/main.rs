@@ -2,10 +2,14 @@
 //!
 //! Tests marked `ignore` need large downloads; `tests/matrix` runs them, on every JDK.
 
+mod builds;
 mod class_files;
 mod commands;
 mod containment;
 mod errors;
+mod evidence;
 mod frameworks;
+mod operators;
+mod reports;
 mod support;
 mod verdicts;

@@ -10,17 +10,22 @@ pub fn exercise(bytes: &[u8]) {
     let Ok(file) = ClassFile::parse(bytes) else { return };
     assert!(file.to_bytes() == bytes);
     let stored = [StoredClass {
-        origin: String::new(),
         name: text(file.name()).into(),
         bytes: bytes.to_vec(),
         is_main: true,
         is_test: true,
+        ..StoredClass::default()
     }];
     let program = Program::parse(&stored).unwrap();
     let Ok(mutants) = find_mutants(&program, &Project::default()) else { return };
     let woven = weave_program(&program, &mutants.iter().collect::<Vec<_>>()).map(|woven| woven.forms.concat());
-    for output in
-        mutants.iter().take(3).filter_map(|mutant| plain(&program, mutant).ok()).chain(woven.unwrap_or_default())
+    for output in mutants
+        .iter()
+        .take(3)
+        .filter_map(|mutant| plain(&program, mutant).ok())
+        .flatten()
+        .map(|(_, bytes)| bytes)
+        .chain(woven.unwrap_or_default())
     {
         ClassFile::parse(&output).unwrap();
     }

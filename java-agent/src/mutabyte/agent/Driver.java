@@ -22,8 +22,8 @@ public interface Driver {
         /** Tests that end the JVM even without a mutant. */
         public final Set<String> skipped;
 
-        public final List<String> includedTags = Server.includedTags;
-        public final List<String> excludedTags = Server.excludedTags;
+        public final List<String> includedTags = Server.driverSettings.get("includeTags");
+        public final List<String> excludedTags = Server.driverSettings.get("excludeTags");
 
         Selection(List<String> ids, Set<String> skipped) {
             this.ids = ids;

@@ -25,8 +25,7 @@ public final class Server {
     private static final int POSITION_BYTES = 1 << 16;
 
     static List<String> driverNames;
-    static List<String> includedTags;
-    static List<String> excludedTags;
+    static final Map<String, List<String>> driverSettings = new HashMap<>();
 
     /** A mapped file, which outlives an exit or a crash and tells which test was running. */
     private static ByteBuffer position;
@@ -85,8 +84,9 @@ public final class Server {
         Probes.counts = new int[request.getInt()];
         Swapper.start(request.getInt());
         driverNames = Wire.readTexts(request);
-        includedTags = Wire.readTexts(request);
-        excludedTags = Wire.readTexts(request);
+        for (int left = request.getInt(); left > 0; left--) {
+            driverSettings.put(Wire.readText(request), Wire.readTexts(request));
+        }
         mapPosition(new File(Wire.readText(request)));
         Guard.start(new File(Wire.readText(request)));
         Outside.hook(Wire.readTexts(request));

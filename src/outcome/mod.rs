@@ -1,12 +1,15 @@
 //! The result of a run. Every report is a function of it; `mutabyte.json` is it, serialised.
 
+mod merge;
+
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::classfile::text;
 use crate::mutate::{FilterKind, Mutant, MutantId};
-use crate::project::Program;
+use crate::project::{Build, Program};
 
 /// Raised when a field changes its meaning or goes away; a new field leaves it alone.
 pub const FORMAT_VERSION: u32 = 1;
@@ -67,6 +70,11 @@ impl fmt::Display for Status {
 pub struct Outcome {
     pub format_version: u32,
     pub mutabyte_version: String,
+    /// The directory that was run.
+    #[serde(default)]
+    pub root: PathBuf,
+    #[serde(default)]
+    pub modules: Vec<Module>,
     pub score: Score,
     /// Mutants that are missing from the list, because the run was stopped first.
     pub unjudged: usize,
@@ -74,6 +82,17 @@ pub struct Outcome {
     pub tests_set_aside: Vec<SetAside>,
     pub phases: Vec<Phase>,
     pub mutants: Vec<Judgement>,
+}
+
+/// Where a module's sources are, so that a saved result can show them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Module {
+    /// Empty unless the build has several.
+    pub name: String,
+    /// Relative to the root where they lie below it.
+    pub sources: Vec<PathBuf>,
+    /// `None` for UTF-8.
+    pub encoding: Option<String>,
 }
 
 /// An exact fraction.
@@ -99,6 +118,8 @@ pub struct Phase {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Change {
     pub id: MutantId,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub module: String,
     pub class: String,
     pub method: String,
     pub descriptor: String,
@@ -133,6 +154,36 @@ pub enum State {
     NewJvm,
 }
 
+impl Outcome {
+    /// With no test run and no mutant judged.
+    pub fn empty() -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            mutabyte_version: env!("CARGO_PKG_VERSION").into(),
+            root: PathBuf::new(),
+            modules: Vec::new(),
+            score: Score::of(&[]),
+            unjudged: 0,
+            tests: 0,
+            tests_set_aside: Vec::new(),
+            phases: Vec::new(),
+            mutants: Vec::new(),
+        }
+    }
+}
+
+impl Module {
+    pub fn all_of(build: &Build) -> Vec<Self> {
+        let relative = |path: &PathBuf| path.strip_prefix(&build.root).unwrap_or(path).to_owned();
+        let modules = build.modules().map(|project| Self {
+            name: project.module.clone(),
+            sources: project.sources.iter().map(relative).collect(),
+            encoding: project.source_encoding.clone(),
+        });
+        modules.collect()
+    }
+}
+
 impl Change {
     pub fn of(mutant: &Mutant, program: &Program) -> Self {
         let class = &program.classes[mutant.class];
@@ -140,6 +191,7 @@ impl Change {
         let package = &class.stored.name[..class.stored.name.rfind('/').map_or(0, |slash| slash + 1)];
         Self {
             id: mutant.id,
+            module: class.stored.module.clone(),
             class: class.name.clone(),
             method: text(method.name).into(),
             descriptor: text(method.descriptor).into(),

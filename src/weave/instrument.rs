@@ -1,0 +1,64 @@
+//! What probes and schemas share: counting calls and loop iterations, and finding each mutant's sites.
+
+use anyhow::Result;
+
+use super::plain::mutation;
+use super::{Emitter, Numbered};
+use crate::classfile::{ClassFile, TooLarge};
+use crate::mutate::{Body, Mutation};
+
+pub(super) fn in_method<'m>(mutants: &[Numbered<'m>], body: &Body) -> Vec<Numbered<'m>> {
+    mutants.iter().copied().filter(|(_, mutant)| mutant.method == body.index).collect()
+}
+
+/// Rewrites a method so that it counts its calls and, if `count_loops`, its loop iterations.
+/// `at_site` emits each instruction that has mutants. Returns whether the result fits.
+pub(super) fn instrument(
+    file: &mut ClassFile<'_>,
+    body: &Body,
+    counter: usize,
+    count_loops: bool,
+    mutants: &[Numbered],
+    mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+) -> Result<bool> {
+    let mut mutations: Vec<Vec<(usize, Mutation)>> = body.code.insns.iter().map(|_| Vec::new()).collect();
+    for &(number, mutant) in mutants {
+        for &site in &mutant.sites {
+            mutations[site].push((number, mutation(mutant, body, site)?));
+        }
+    }
+    let is_initializer = body.method.name == b"<clinit>";
+    let mut rewrite = || {
+        let mut emitter = Emitter::new(body, &mut file.pool);
+        if is_initializer {
+            emitter.call_with_class_name("initializerStarts")?;
+        }
+        emitter.call_with(counter, "enter", "(I)V")?;
+        for (site, insn) in body.code.insns.iter().enumerate() {
+            emitter.editor.begin(site);
+            if count_loops && insn.targets().any(|target| target <= site) {
+                emitter.call("step", "()V")?;
+            }
+            if is_initializer && insn.op == crate::classfile::op::RETURN {
+                emitter.call_with_class_name("initializerEnds")?;
+            }
+            if mutations[site].is_empty() {
+                emitter.editor.keep();
+            } else {
+                at_site(&mut emitter, site, &mutations[site])?;
+            }
+        }
+        let code = emitter.finish()?;
+        file.set_code(body.index, code)
+    };
+    match rewrite() {
+        Err(error) if error.is::<TooLarge>() => Ok(false),
+        result => result.map(|()| true),
+    }
+}
+
+/// As [`instrument`] with no mutants, giving up the loop counts if they do not fit.
+pub(super) fn count_steps(file: &mut ClassFile, body: &Body, counter: usize) -> Result<bool> {
+    let mut attempt = |count_loops| instrument(file, body, counter, count_loops, &[], |_, _, _| Ok(()));
+    Ok(attempt(true)? || attempt(false)?)
+}

@@ -1,0 +1,1 @@
+//! Coverage, the kill matrix, focal methods and why mutants survive.

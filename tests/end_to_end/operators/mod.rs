@@ -1,0 +1,1 @@
+//! Operators, filters and equivalent mutants.
