@@ -8,7 +8,7 @@ use crate::baseline::{Baseline, Footprints, Tree};
 use crate::judge::{self, Case, FIRST_SCHEMA, Settings, Verdict};
 use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
 use crate::mutate::Mutant;
-use crate::outcome::{Change, Judgement, Outcome, Phase, Score, SetAside, State, Status};
+use crate::outcome::{Change, Explanation, Judgement, Outcome, Phase, Score, SetAside, State, Status};
 use crate::plan::{Planner, Rung};
 use crate::progress::Progress;
 use crate::project::{Program, Project};
@@ -143,5 +143,9 @@ fn judgement(change: Change, verdict: Verdict, tree: &Tree) -> Judgement {
         tests_run: verdict.tests_run,
         state,
         seconds: verdict.time.as_secs_f64(),
+        explanation: (verdict.status == Status::NoCoverage).then_some(Explanation::NeverExecuted),
+        closest_tests: Vec::new(),
+        by_accident: false,
+        matrix: None,
     }
 }

@@ -1,6 +1,10 @@
 //! The result of a run. Every report is a function of it; `mutabyte.json` is it, serialised.
 
+mod coverage;
+mod explanation;
+mod findings;
 mod merge;
+mod test_set;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -10,6 +14,10 @@ use serde::{Deserialize, Serialize};
 use crate::classfile::text;
 use crate::mutate::{FilterKind, Mutant, MutantId};
 use crate::project::{Build, Program};
+pub use coverage::{Block, Class, Coverage, Covered, Line, Method};
+pub use explanation::Explanation;
+pub use findings::{MatrixRow, MethodSummary, Subsumed};
+pub use test_set::{Test, TestId, TestSet};
 
 /// Raised when a field changes its meaning or goes away; a new field leaves it alone.
 pub const FORMAT_VERSION: u32 = 1;
@@ -81,7 +89,32 @@ pub struct Outcome {
     pub tests: usize,
     pub tests_set_aside: Vec<SetAside>,
     pub phases: Vec<Phase>,
+    #[serde(default)]
+    pub selection: Selection,
+    /// Whether each mutant faced all its tests, and has its [`Judgement::matrix`].
+    #[serde(default)]
+    pub has_matrix: bool,
     pub mutants: Vec<Judgement>,
+    /// Coverage, complexity and focal tests.
+    #[serde(default)]
+    pub classes: Vec<Class>,
+    /// The tests that count, which all else names by their place here.
+    #[serde(default)]
+    pub test_table: Vec<Test>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Selection {
+    /// The tests that can tell the mutant from the original
+    #[default]
+    Covering,
+    /// Only those of them that check the mutant's method: the score is a lower bound
+    Focal,
+    /// Only those of them in test classes named after the mutant's class: the score is a lower bound
+    Class,
+    /// Every test, in fresh state: slow, and also catches state that leaks into unrelated tests
+    All,
 }
 
 /// Where a module's sources are, so that a saved result can show them.
@@ -144,6 +177,18 @@ pub struct Judgement {
     /// The dearest state that it was run in.
     pub state: Option<State>,
     pub seconds: f64,
+    /// For a mutant that survived or has no coverage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
+    /// For a survivor, up to three tests that execute it, the likeliest place for a new check first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub closest_tests: Vec<TestId>,
+    /// Its method has focal tests, none of them detects it, and another test does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_accident: bool,
+    /// With `--matrix`, for a mutant that tests execute.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matrix: Option<Box<MatrixRow>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,8 +212,17 @@ impl Outcome {
             tests: 0,
             tests_set_aside: Vec::new(),
             phases: Vec::new(),
+            selection: Selection::default(),
+            has_matrix: false,
             mutants: Vec::new(),
+            classes: Vec::new(),
+            test_table: Vec::new(),
         }
+    }
+
+    /// Whether tests that were not selected might detect more mutants.
+    pub fn is_lower_bound(&self) -> bool {
+        matches!(self.selection, Selection::Focal | Selection::Class)
     }
 }
 

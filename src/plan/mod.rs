@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::baseline::{Evidence, Footprint, Footprints, Health, Probed, StaticFlow, Tree};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
+pub use crate::outcome::Selection;
 use crate::project::Program;
 use crate::weave::Woven;
 pub use launches::{alone, isolate, launches};
@@ -36,15 +37,6 @@ pub enum Rung {
     Jvm,
     /// Every test, in a new JVM.
     WholeSuite,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Selection {
-    /// The tests that can tell the mutant from the original
-    #[default]
-    Covering,
-    /// Every test, in fresh state: slow, and also catches state that leaks into unrelated tests
-    All,
 }
 
 /// Tests that a mutant must pass to survive, the likeliest killer first.
