@@ -26,7 +26,7 @@ pub use edit::{Editor, Label};
 pub use encode::TooLarge;
 pub use insn::{Insn, Operand};
 pub use pool::{Constant, MemberRef, Pool, text};
-pub use stack::stack_depths;
+pub use stack::{duplication, effect, stack_depths};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 

@@ -9,7 +9,7 @@ const NUMERIC: [&[u8]; 4] = [b"I", b"J", b"F", b"D"];
 const WORD: &[u8] = b"?";
 
 /// The words popped, and the descriptor of the value pushed. Not for `dup` and `swap`.
-pub(super) fn effect<'p>(insn: &Insn, pool: &'p Pool) -> (usize, &'p [u8]) {
+pub fn effect<'p>(insn: &Insn, pool: &'p Pool) -> (usize, &'p [u8]) {
     let op = insn.op;
     let numeric = |family: u8| NUMERIC[usize::from(op - family) % 4];
     let width = |family: u8| descriptor::words(numeric(family));
@@ -67,7 +67,7 @@ pub(super) fn effect<'p>(insn: &Insn, pool: &'p Pool) -> (usize, &'p [u8]) {
 }
 
 /// For `dup` and its variants: the words copied, and the words that the copy goes under.
-pub(super) fn duplication(op: u8) -> Option<(usize, usize)> {
+pub fn duplication(op: u8) -> Option<(usize, usize)> {
     (DUP..=DUP2_X2).contains(&op).then(|| (usize::from(op - DUP) / 3 + 1, usize::from(op - DUP) % 3))
 }
 

@@ -6,7 +6,7 @@ use super::Body;
 use crate::classfile::op::*;
 use crate::classfile::{Handler, Operand};
 
-pub(super) struct Copies {
+pub struct Copies {
     /// For each position, an earlier copy of the same instruction, or the position itself.
     earlier: Vec<usize>,
     by_first: BTreeMap<usize, Vec<usize>>,

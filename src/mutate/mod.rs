@@ -15,11 +15,12 @@ use rayon::prelude::*;
 use crate::classfile::{access, text};
 use crate::project::{Program, Project, Selector};
 pub use body::Body;
-pub use filters::{FilterKind, Filtered, is_logger};
+pub use filters::{FilterKind, Filtered, declarations, is_logger, javac};
+pub use finally::Copies;
 pub use id::MutantId;
 pub use mutation::{Infection, Mutation, Step};
 pub use operators::{OPERATORS, Operator};
-pub use pitest_position::PitestPosition;
+pub use pitest_position::{PitestPosition, of_each_instruction as pitest_positions};
 
 pub struct Mutant {
     pub id: MutantId,

@@ -9,7 +9,7 @@ pub struct PitestPosition {
     pub block: u32,
 }
 
-pub(super) fn of_each_instruction(code: &Code) -> Vec<PitestPosition> {
+pub fn of_each_instruction(code: &Code) -> Vec<PitestPosition> {
     let mut nodes_before: Vec<u32> = code.referenced_positions().into_iter().map(u32::from).collect();
     code.line_starts()
         .map(|line| line.0)

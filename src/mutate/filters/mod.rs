@@ -1,9 +1,9 @@
 //! Labels the mutants that no test should have to kill. A filter never takes hand-written code
 //! along with the construct that it is after.
 
-mod declarations;
+pub mod declarations;
 mod equivalent;
-mod javac;
+pub mod javac;
 mod logging;
 
 use std::ops::Range;
