@@ -1,52 +1,130 @@
 //! The flags that choose reports and gates, and what they do with an outcome.
 
-use std::io::{Write, stdout};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use rayon::prelude::*;
 
-use crate::exit::Exit;
+use crate::exit::{Exit, bad_input};
 use crate::outcome::{Outcome, Status};
-use crate::report::Format;
-use crate::report::console::write_summary;
+use crate::report::console::{printable, write_miss, write_summary};
+use crate::report::gates::{Gates, Limit, Measure, Miss, Percent};
+use crate::report::listing::Listing;
+use crate::report::{self, Format};
 
 #[derive(Args)]
-#[command(next_help_heading = "Reports")]
+#[command(next_help_heading = "Reports and gates")]
 pub struct PublishArgs {
     /// The reports to write
-    #[arg(long, value_delimiter = ',', default_value = "json", value_name = "FORMATS")]
+    #[arg(long, value_delimiter = ',', default_value = "json", value_name = "FORMATS", ignore_case = true)]
     format: Vec<Format>,
+    /// Fail below this mutation score; package=PERCENT and class=PERCENT hold each one to it
+    #[arg(long, value_delimiter = ',', value_name = "PERCENT")]
+    min_score: Vec<Limit<Percent>>,
+    /// Fail below this score among the mutants that tests execute; also package=PERCENT and class=PERCENT
+    #[arg(long, value_delimiter = ',', value_name = "PERCENT")]
+    min_strength: Vec<Limit<Percent>>,
+    /// Fail below this line coverage; also package=PERCENT and class=PERCENT
+    #[arg(long, value_delimiter = ',', value_name = "PERCENT")]
+    min_coverage: Vec<Limit<Percent>>,
+    /// Fail if more mutants survive or have no coverage; also package=COUNT and class=COUNT
+    #[arg(long, value_delimiter = ',', value_name = "COUNT")]
+    max_survivors: Vec<Limit<usize>>,
+    /// Fail if a mutant survives or has no coverage that did not in this saved mutabyte.json
+    #[arg(long, value_name = "FILE")]
+    no_new_survivors: Option<PathBuf>,
 }
 
 /// Checked before a run, so that a mistake does not show only at its end.
 pub struct Publisher {
-    format: Vec<Format>,
+    formats: Vec<Format>,
+    gates: Gates,
 }
 
 impl PublishArgs {
     pub fn check(self) -> Result<Publisher> {
-        Ok(Publisher { format: self.format })
+        let mut formats = self.format;
+        formats.sort_unstable();
+        formats.dedup();
+        let minimums = [
+            (Measure::Score, self.min_score),
+            (Measure::Strength, self.min_strength),
+            (Measure::Coverage, self.min_coverage),
+        ];
+        // Read now, since the run may replace it.
+        let earlier = self.no_new_survivors.as_deref().map(report::load).transpose()?;
+        let gates = Gates {
+            minimums: minimums.iter().flat_map(|(measure, limits)| limits.iter().map(|&it| (*measure, it))).collect(),
+            max_survivors: self.max_survivors,
+            known_survivors: earlier.map(|earlier| {
+                let survivors = earlier.mutants.iter().filter(|mutant| mutant.status.is_undetected());
+                survivors.map(|mutant| mutant.change.id).collect()
+            }),
+            counts_lines_as_pitest: formats.contains(&Format::PitSummary),
+        };
+        Ok(Publisher { formats, gates })
     }
 }
 
 impl Publisher {
     /// Whether a report needs to know, for each block of code, which tests executed it.
     pub fn needs_tests_by_block(&self) -> bool {
-        false
+        self.formats.iter().any(|format| matches!(format, Format::PitCoverage | Format::PitSummary))
+    }
+
+    /// Prepares to publish a saved result, which stays as it is, and may lack what a format needs.
+    pub fn for_saved(mut self, outcome: &Outcome, saved: &Path, directory: &Path) -> Result<Self> {
+        let has_no_blocks = outcome.score.out_of > 0 && outcome.classes.iter().all(|class| class.blocks.is_empty());
+        if has_no_blocks && self.formats.contains(&Format::PitCoverage) {
+            return Err(bad_input!(
+                "{} does not say which tests executed each block. Give --format pit-coverage to `mutabyte run`.",
+                saved.display()
+            ));
+        }
+        let saved = saved.canonicalize().ok();
+        self.formats.retain(|format| format.path_in(directory).canonicalize().ok() != saved);
+        Ok(self)
     }
 
     pub fn publish(&self, outcome: &Outcome, directory: &Path) -> Result<Exit> {
-        let written = self.format.iter().try_for_each(|format| format.write(outcome, directory));
-        let sources: Vec<PathBuf> =
-            outcome.modules.iter().flat_map(|module| &module.sources).map(|path| outcome.root.join(path)).collect();
+        let (listing, misses) = (&Listing::of(outcome), &self.gates.misses(outcome));
+        let files: Vec<Format> = self.formats.iter().copied().filter(|format| format.file_name().is_some()).collect();
+        // One that cannot be written does not cost the others.
+        let written: Vec<Result<PathBuf>> = (files.par_iter())
+            .map(|format| {
+                let path = format.path_in(directory);
+                report::save(&path, |out| format.write(out, listing, misses)).map(|()| path)
+            })
+            .collect();
         // A closed pipe must not hide the exit code.
-        let _ = write_summary(&mut stdout().lock(), outcome, &sources);
-        written?;
-        for format in &self.format {
-            let _ = writeln!(stdout(), "Wrote {}", format.path_in(directory).display());
+        let _ = self.print(listing, misses, written.iter().flatten());
+        written.into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(if outcome.unjudged > 0 || outcome.mutants.iter().any(|mutant| mutant.status == Status::Error) {
+            Exit::Unjudged
+        } else if misses.is_empty() {
+            Exit::Done
+        } else {
+            Exit::GateFailed
+        })
+    }
+
+    fn print<'p>(&self, listing: &Listing, misses: &[Miss], written: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
+        let mut out = BufWriter::new(anstream::stdout().lock());
+        write_summary(&mut out, listing)?;
+        for path in written {
+            writeln!(out, "Wrote {}", printable(&path.to_string_lossy()))?;
         }
-        let has_errors = outcome.mutants.iter().any(|mutant| mutant.status == Status::Error);
-        Ok(if has_errors { Exit::Unjudged } else { Exit::Done })
+        for format in self.formats.iter().filter(|format| format.file_name().is_none()) {
+            format.write(&mut out, listing, misses)?;
+        }
+        for miss in misses {
+            match report::pitest_wording(miss).filter(|_| self.formats.contains(&Format::PitSummary)) {
+                Some(wording) => writeln!(out, "{wording}")?,
+                None => write_miss(&mut out, listing, miss)?,
+            }
+        }
+        Ok(out.flush()?)
     }
 }

@@ -1,92 +1,231 @@
-//! What the terminal shows.
+//! What the terminal shows. Colours are for a stream that strips them where they are not wanted.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{Result, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::outcome::{Change, Judgement, Outcome, Status};
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-/// Escapes what a terminal or a CI log would act on, and what XML cannot hold.
-pub fn printable(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{FFFE}' | '\u{FFFF}') {
-            escaped.extend(character.escape_default());
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
-}
+use super::excerpt::Excerpt;
+use super::gates::Miss;
+use super::listing::{Listing, Placed, capitalised};
+use super::source::{Origin, Sources};
+use super::tally::{Tally, fraction};
+use super::text::TestName;
+pub use super::text::{counted, printable};
+use crate::outcome::{Change, Module, Outcome, Status};
+
+/// With more survivors than this, each gets one line.
+const MOST_EXPLAINED: usize = 20;
+const MOST_IN_A_LIST: usize = 10;
+
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
 
 /// Writes mutants as `file:line: change`, with a path that an editor can open where one is found.
-pub struct Locator<'a> {
-    sources: &'a [PathBuf],
+pub struct Locator {
+    sources: Sources,
     paths: HashMap<String, String>,
 }
 
-impl<'a> Locator<'a> {
-    pub fn new(sources: &'a [PathBuf]) -> Self {
-        Self { sources, paths: HashMap::new() }
+impl Locator {
+    /// For the classes of one module.
+    pub fn new(sources: &[PathBuf]) -> Self {
+        let module = Module { name: String::new(), sources: sources.to_vec(), encoding: None };
+        Self { sources: Sources::new(&std::env::current_dir().unwrap_or_default(), &[module]), paths: HashMap::new() }
     }
 
     pub fn describe(&mut self, change: &Change) -> String {
-        let find = |file: &String| {
-            let path = self.sources.iter().map(|root| root.join(file)).find(|path| path.is_file())?;
-            Some(path.strip_prefix(std::env::current_dir().ok()?).unwrap_or(&path).display().to_string())
-        };
-        let place = match &change.file {
-            Some(file) => self.paths.entry(file.clone()).or_insert_with(|| find(file).unwrap_or_else(|| file.clone())),
-            None => &change.class,
-        };
+        let place = self.paths.entry(change.class.clone()).or_insert_with(|| {
+            let found = self.sources.find(Origin { module: "", ..Origin::of(change) });
+            found.map_or_else(
+                || change.file.as_ref().unwrap_or(&change.class).clone(),
+                |(path, _)| self.sources.relative(path),
+            )
+        });
         printable(&format!("{place}:{}: {}", change.line, change.description))
     }
 }
 
-pub fn write_summary(out: &mut impl Write, outcome: &Outcome, sources: &[PathBuf]) -> Result<()> {
-    let mut locator = Locator::new(sources);
-    let with_status = |status| outcome.mutants.iter().filter(move |mutant| mutant.status == status);
-    for (status, heading) in [(Status::Survived, "Survived"), (Status::Error, "Could not be judged")] {
-        let mut mutants: Vec<&Judgement> = with_status(status).collect();
-        mutants.sort_by_key(|mutant| (&mutant.change.file, mutant.change.line));
-        let lines = mutants.into_iter().map(|mutant| {
-            let reason = mutant
-                .reason
-                .as_ref()
-                .filter(|_| status == Status::Error)
-                .map(|reason| format!(": {}", printable(reason)));
-            format!("{} [{}]{}", locator.describe(&mutant.change), mutant.change.id, reason.unwrap_or_default())
-        });
-        write_section(out, heading, &lines.collect::<Vec<_>>())?;
+/// From the current directory, so that an editor can open it.
+fn openable(root: &Path, placed: Placed) -> String {
+    if placed.file.source.is_none() {
+        return printable(&placed.file.path);
     }
-    let set_aside: Vec<String> = outcome
-        .tests_set_aside
-        .iter()
-        .map(|test| printable(&format!("  {}: {}", test.name, test.failure.replace('\n', "; "))))
+    let (path, here) = (root.join(&placed.file.path), std::env::current_dir().unwrap_or_default());
+    printable(&path.strip_prefix(here).unwrap_or(&path).to_string_lossy())
+}
+
+fn headline(outcome: &Outcome, placed: Placed) -> String {
+    let Change { line, description, id, .. } = &placed.mutant.change;
+    format!("{}:{line}: {} [{id}]", openable(&outcome.root, placed), printable(description))
+}
+
+fn write_excerpt(out: &mut impl Write, placed: Placed) -> Result<()> {
+    let Some(excerpt) = Excerpt::of(placed) else { return Ok(()) };
+    let stressed = |colour: Style, text: &str| {
+        let strong = colour.bold().underline();
+        format!("{colour}{}{colour:#}", excerpt.with(&format!("{strong}{text}{strong:#}{colour}")))
+    };
+    let carets = |text: &str| " ".repeat(excerpt.before.width()) + &"^".repeat(text.width().max(1));
+    match &excerpt.new {
+        Some(new) => {
+            writeln!(out, "    - {}\n    + {}", stressed(RED, &excerpt.old), stressed(GREEN, new))?;
+            writeln!(out, "      {}", carets(new))
+        }
+        None if excerpt.is_exact => {
+            writeln!(out, "    | {}\n      {}", stressed(RED, &excerpt.old), carets(&excerpt.old))
+        }
+        None => writeln!(out, "    | {}", excerpt.old),
+    }
+}
+
+fn write_indented(out: &mut impl Write, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    lines.into_iter().try_for_each(|line| writeln!(out, "    {}", printable(&line)))
+}
+
+/// All that is known of one mutant.
+pub fn write_mutant(out: &mut impl Write, listing: &Listing, placed: Placed) -> Result<()> {
+    let (outcome, mutant) = (listing.outcome, placed.mutant);
+    writeln!(out, "{BOLD}{}{BOLD:#}", headline(outcome, placed))?;
+    write_excerpt(out, placed)?;
+    let Change { class, method, operator, .. } = &mutant.change;
+    let mut lines = vec![format!("{}: {operator} in {class}.{method}.", capitalised(&mutant.status.to_string()))];
+    lines.extend(listing.explain(mutant));
+    if let Some(test) = &mutant.detected_by {
+        lines.extend([format!("Test: {}", TestName::of(test).short()), format!("Full name: {test}")]);
+    }
+    let label = if mutant.status == Status::Killed { "Failure:" } else { "Reason:" };
+    let reason = mutant.reason.iter().flat_map(|reason| reason.lines());
+    lines.extend(
+        reason.enumerate().map(|(at, line)| format!("{} {}", if at == 0 { label } else { "  |" }, line.trim())),
+    );
+    if mutant.by_accident {
+        lines.push("Detected by accident: none of the tests that check this method fails.".into());
+    }
+    if let Some(row) = mutant.matrix.as_ref().filter(|row| !row.killers.is_empty()) {
+        lines.push(format!("Detected by {} of the {} that execute it:", row.killers.len(), row.covering.len()));
+        lines.extend(outcome.test_names(&row.killers).map(|name| format!("  - {}", TestName::of(name).short())));
+    }
+    write_indented(out, lines)
+}
+
+fn write_survivors(out: &mut impl Write, listing: &Listing) -> Result<()> {
+    let survivors: Vec<Placed> = listing.mutants().filter(|placed| placed.mutant.status == Status::Survived).collect();
+    if survivors.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{BOLD}Survived:{BOLD:#}")?;
+    if survivors.len() <= MOST_EXPLAINED {
+        for placed in survivors {
+            writeln!(out, "{BOLD}{}{BOLD:#}", headline(listing.outcome, placed))?;
+            write_excerpt(out, placed)?;
+            write_indented(out, listing.explain(placed.mutant))?;
+            writeln!(out)?;
+        }
+        return Ok(());
+    }
+    let mut cases: BTreeMap<&str, usize> = BTreeMap::new();
+    for placed in survivors {
+        writeln!(out, "{}", headline(listing.outcome, placed))?;
+        placed.mutant.explanation.iter().for_each(|explanation| *cases.entry(explanation.title()).or_default() += 1);
+    }
+    let mut cases: Vec<_> = cases.into_iter().collect();
+    cases.sort_by_key(|&(_, count)| Reverse(count));
+    writeln!(out)?;
+    write_section(out, "Why they survived", cases.iter().map(|(title, count)| format!("{count:>7}  {title}")))?;
+    writeln!(out, "`mutabyte show ID` explains one, and `mutabyte show` explains them all.\n")
+}
+
+/// By file, since one missing test leaves many of them.
+fn never_executed(listing: &Listing) -> Vec<String> {
+    let mut files: Vec<Vec<Placed>> = (listing.files.iter())
+        .map(|file| file.mutants().filter(|placed| placed.mutant.status == Status::NoCoverage).collect())
+        .filter(|mutants: &Vec<_>| !mutants.is_empty())
         .collect();
-    write_section(out, "WARNING: these tests fail without a mutant, and were not allowed to kill any", &set_aside)?;
+    files.sort_by_key(|mutants| Reverse(mutants.len()));
+    let describe = |mutants: &Vec<Placed>| {
+        let mut lines: Vec<u16> = mutants.iter().map(|placed| placed.mutant.change.line).collect();
+        lines.dedup();
+        let shown: Vec<String> = lines.iter().take(MOST_IN_A_LIST).map(u16::to_string).collect();
+        let (plural, more) =
+            (if lines.len() > 1 { "s" } else { "" }, if lines.len() > shown.len() { ", …" } else { "" });
+        let (path, count) = (openable(&listing.outcome.root, mutants[0]), counted(mutants.len(), "mutant"));
+        format!("  {path}: {count}, on line{plural} {}{more}", shown.join(", "))
+    };
+    let mut lines: Vec<String> = files.iter().take(MOST_IN_A_LIST).map(describe).collect();
+    lines.extend(
+        (files.len() > lines.len()).then(|| format!("  and {}", counted(files.len() - lines.len(), "more file"))),
+    );
+    lines
+}
 
-    let counts = Status::ALL.map(|status| (with_status(status).count(), status));
-    let counts: Vec<String> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, status)| format!("{count} {status}")).collect();
-    writeln!(
-        out,
-        "{}{}{}",
-        counted(outcome.mutants.len(), "mutant"),
-        if counts.is_empty() { "" } else { ": " },
-        counts.join(", ")
-    )?;
-    if outcome.unjudged > 0 {
-        writeln!(out, "INCOMPLETE: the run was stopped before {} more were judged", outcome.unjudged)?;
+/// How much each list of findings holds; the HTML report has the lists themselves.
+fn findings(outcome: &Outcome) -> Vec<String> {
+    let counts = [
+        (outcome.methods_without_focal_test().len(), "method", "that tests execute and none checks"),
+        (outcome.killed_by_accident().count(), "mutant", "killed only by accident"),
+        (outcome.tests_that_kill_nothing().len(), "test", "without a kill"),
+        (outcome.redundant_tests().len(), "redundant test", ""),
+        (outcome.subsumed_mutants().len(), "subsumed mutant", ""),
+    ];
+    let found = counts.into_iter().filter(|(count, ..)| *count > 0);
+    found.map(|(count, noun, rest)| format!("  {} {rest}", counted(count, noun)).trim_end().to_owned()).collect()
+}
+
+pub fn write_summary(out: &mut impl Write, listing: &Listing) -> Result<()> {
+    let outcome = listing.outcome;
+    write_survivors(out, listing)?;
+    write_section(out, "Never executed", never_executed(listing))?;
+    let errors = listing.mutants().filter(|placed| placed.mutant.status == Status::Error).map(|placed| {
+        let reason = placed.mutant.reason.as_ref().map(|reason| format!(": {}", printable(reason)));
+        headline(outcome, placed) + &reason.unwrap_or_default()
+    });
+    write_section(out, "Could not be judged", errors)?;
+    write_section(out, "Also found, and listed in the HTML report", findings(outcome))?;
+    let set_aside = (outcome.tests_set_aside.iter())
+        .map(|test| printable(&format!("  {}: {}", test.name, test.failure.replace('\n', "; "))));
+    write_section(out, "WARNING: these tests fail without a mutant, and were not allowed to kill any", set_aside)?;
+
+    let (tally, coverage) = (Tally::of(&outcome.mutants), outcome.coverage());
+    let figures = [
+        ("Line coverage", coverage.lines),
+        ("Branch coverage", coverage.branches),
+        ("Test strength", tally.strength().into()),
+    ];
+    for (name, figure) in figures.into_iter().filter(|(_, figure)| figure.total > 0) {
+        writeln!(out, "{name}: {}", fraction(figure))?;
     }
+    let colon = if outcome.mutants.is_empty() { "" } else { ": " };
+    writeln!(out, "{}{colon}{}", counted(outcome.mutants.len(), "mutant"), tally.in_words())?;
+    caveats(outcome).iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
     let seconds: f64 = outcome.phases.iter().map(|phase| phase.seconds).sum();
-    writeln!(out, "Score: {}, with {}, in {seconds:.1} s", outcome.score, counted(outcome.tests, "test"))
+    writeln!(out, "{BOLD}Score: {}{BOLD:#}, with {}, in {seconds:.1} s", outcome.score, counted(outcome.tests, "test"))
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// What a reader must know before trusting the score.
+pub fn caveats(outcome: &Outcome) -> Vec<String> {
+    let incomplete = format!("INCOMPLETE: the run was stopped before {} more were judged", outcome.unjudged);
+    let lower_bound = "LOWER BOUND: --selection left out tests that might detect more".to_owned();
+    [(outcome.unjudged > 0).then_some(incomplete), outcome.is_lower_bound().then_some(lower_bound)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
-fn write_section(out: &mut impl Write, heading: &str, lines: &[String]) -> Result<()> {
-    if lines.is_empty() { Ok(()) } else { writeln!(out, "{heading}:\n{}\n", lines.join("\n")) }
+pub fn write_miss(out: &mut impl Write, listing: &Listing, miss: &Miss) -> Result<()> {
+    let alarm = RED.bold();
+    writeln!(out, "{alarm}GATE FAILED:{alarm:#} {}", printable(&miss.to_string()))?;
+    let Miss::NewSurvivors(new) = miss else { return Ok(()) };
+    let ids: std::collections::HashSet<_> = new.iter().map(|mutant| mutant.change.id).collect();
+    let mut new = listing.mutants().filter(|placed| ids.contains(&placed.mutant.change.id));
+    new.try_for_each(|placed| writeln!(out, "  {}", headline(listing.outcome, placed)))
+}
+
+fn write_section(out: &mut impl Write, heading: &str, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    let lines: Vec<String> = lines.into_iter().collect();
+    if lines.is_empty() { Ok(()) } else { writeln!(out, "{BOLD}{heading}:{BOLD:#}\n{}\n", lines.join("\n")) }
 }

@@ -1,49 +1,100 @@
 //! Writes an outcome for people and for other tools.
 
+mod ci;
 pub mod console;
+mod excerpt;
+pub mod gates;
 mod json;
-mod pit_xml;
+pub mod listing;
+mod pitest;
+pub mod source;
+mod tally;
+mod text;
 
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{BufWriter, IntoInnerError, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
 
 use crate::exit::bad_input;
-use crate::outcome::Outcome;
+use gates::Miss;
 pub use json::load;
+use listing::Listing;
+pub use pitest::summary::wording as pitest_wording;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Format {
-    /// mutabyte.json
+    /// mutabyte.json, which `show`, `report` and `verify --sample` read
     Json,
+    /// summary.md, for a pull request
+    Markdown,
+    /// mutation-report.json, for Stryker's viewer and dashboard
+    Stryker,
+    /// mutabyte.sarif, for code scanning
+    Sarif,
+    /// gl-code-quality-report.json
+    Gitlab,
+    /// Annotations for GitHub Actions, on standard output
+    Github,
     /// Pitest's mutations.xml
     PitXml,
+    /// Pitest's mutations.csv
+    PitCsv,
+    /// Pitest's linecoverage.xml
+    PitCoverage,
+    /// Pitest's closing sections, on standard output
+    PitSummary,
 }
 
 impl Format {
-    pub fn path_in(self, directory: &Path) -> PathBuf {
-        directory.join(match self {
+    /// `None` for those that go to standard output.
+    pub fn file_name(self) -> Option<&'static str> {
+        Some(match self {
             Self::Json => "mutabyte.json",
+            Self::Markdown => "summary.md",
+            Self::Stryker => "mutation-report.json",
+            Self::Sarif => "mutabyte.sarif",
+            Self::Gitlab => "gl-code-quality-report.json",
             Self::PitXml => "mutations.xml",
+            Self::PitCsv => "mutations.csv",
+            Self::PitCoverage => "linecoverage.xml",
+            Self::Github | Self::PitSummary => return None,
         })
     }
 
-    /// Replaces an earlier report only once the new one is whole.
-    pub fn write(self, outcome: &Outcome, directory: &Path) -> Result<()> {
-        let path = self.path_in(directory);
-        let write = || -> Result<()> {
-            let mut out =
-                BufWriter::new(tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path))?);
-            match self {
-                Self::Json => serde_json::to_writer_pretty(&mut out, outcome)?,
-                Self::PitXml => pit_xml::write(&mut out, outcome)?,
-            }
-            writeln!(out)?;
-            NamedTempFile::persist(out.into_inner().map_err(std::io::IntoInnerError::into_error)?, &path)?;
-            Ok(())
-        };
-        write().map_err(|error| bad_input!("cannot write {}: {error}. Choose another --report-dir.", path.display()))
+    /// For a format that has a file.
+    pub fn path_in(self, directory: &Path) -> PathBuf {
+        directory.join(self.file_name().unwrap_or_default())
     }
+
+    pub fn write(self, out: &mut impl Write, listing: &Listing, misses: &[Miss]) -> Result<()> {
+        let outcome = listing.outcome;
+        match self {
+            Self::Json => json::write(out, outcome)?,
+            Self::Markdown => ci::markdown::write(out, listing, misses)?,
+            Self::Stryker => serde_json::to_writer(out, &ci::stryker::report(listing))?,
+            Self::Sarif => serde_json::to_writer(out, &ci::sarif::report(listing))?,
+            Self::Gitlab => json::write(out, &ci::gitlab::report(listing))?,
+            Self::Github => ci::github::write(out, listing)?,
+            Self::PitXml => pitest::xml::write_mutations(out, outcome)?,
+            Self::PitCsv => pitest::write_csv(out, outcome)?,
+            Self::PitCoverage => pitest::xml::write_coverage(out, outcome)?,
+            Self::PitSummary => pitest::summary::write(out, outcome)?,
+        }
+        Ok(())
+    }
+}
+
+/// Replaces an earlier report only once the new one is whole.
+pub fn save(path: &Path, write: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<()>) -> Result<()> {
+    let save = || -> Result<()> {
+        let directory = path.parent().unwrap_or(path);
+        let mut out = BufWriter::new(tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?);
+        write(&mut out)?;
+        out.into_inner().map_err(IntoInnerError::into_error)?.persist(path)?;
+        Ok(())
+    };
+    save().map_err(|error| bad_input!("cannot write {}: {error}. Choose another --report-dir.", path.display()))
 }

@@ -1,15 +1,27 @@
 //! The commands that present results.
 
+mod report;
+mod saved;
+mod show;
+
 use anyhow::Result;
 use clap::Subcommand;
 
 use crate::exit::Exit;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Explain mutants of a saved result: the change, and why it survived or what killed it
+    Show(show::ShowArgs),
+    /// Write reports, and check gates, from a saved result
+    Report(report::ReportArgs),
+}
 
 impl Command {
     pub fn execute(self) -> Result<Exit> {
-        match self {}
+        match self {
+            Self::Show(args) => show::show(&args),
+            Self::Report(args) => report::report(args),
+        }
     }
 }
