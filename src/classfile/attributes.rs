@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Attribute, ClassFile, Constant, Member, MemberRef};
-use crate::bytes::Reader;
+use crate::bytes::{Put, Reader};
 
 const MAX_ANNOTATION_DEPTH: usize = 64;
 
@@ -73,6 +73,39 @@ impl ClassFile<'_> {
             Some(Nesting::Member { outer: self.pool.class_name(outer), access })
         };
         in_method.or_else(member).unwrap_or(Nesting::TopLevel)
+    }
+
+    /// The pool indexes of a bootstrap method's handle, and then of its arguments.
+    pub fn bootstrap(&self, index: u16) -> Option<Vec<u16>> {
+        self.read(&self.attributes, b"BootstrapMethods", |reader| {
+            ensure!(index < reader.u16()?, "no such bootstrap method");
+            for _ in 0..index {
+                reader.u16()?;
+                let arguments = reader.u16()?;
+                reader.take(2 * usize::from(arguments))?;
+            }
+            Ok([vec![reader.u16()?], reader.table(Reader::u16)?].concat())
+        })
+    }
+
+    pub fn bootstrap_count(&self) -> u16 {
+        self.read(&self.attributes, b"BootstrapMethods", |reader| reader.u16()).unwrap_or_default()
+    }
+
+    pub(super) fn attributes_with_new_bootstraps(&self) -> Vec<Attribute<'_>> {
+        let mut attributes = self.attributes.clone();
+        let table = attributes.iter_mut().find(|attribute| self.pool.utf8(attribute.name) == b"BootstrapMethods");
+        if let Some(table) = table.filter(|_| !self.pool.new_bootstraps.is_empty()) {
+            let mut data = Vec::new();
+            data.u16(self.bootstrap_count() + self.pool.new_bootstraps.len() as u16);
+            data.raw(&table.data[2..]);
+            for row in &self.pool.new_bootstraps {
+                data.u16(row[0]);
+                data.table(&row[1..], |data, &argument| data.u16(argument));
+            }
+            table.data = data.into();
+        }
+        attributes
     }
 
     /// For each bootstrap method, the members that it and its arguments refer to.

@@ -1,5 +1,7 @@
 //! A method body, with every byte offset turned into a position in its instruction list.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::attributes::skip_annotation;
@@ -30,6 +32,7 @@ pub struct Handler {
 pub(super) enum Table {
     Lines(Vec<(usize, u16)>),
     Variables(Vec<Variable>),
+    GenericVariables(Vec<Variable>),
     Frames(Vec<Frame>),
     TypeAnnotations(Vec<TypeAnnotation>),
     Opaque(Vec<u8>),
@@ -175,13 +178,28 @@ impl Code {
 
     /// The pool index of the name that the source gives `local` at `position`, if recorded.
     pub fn variable_name(&self, local: u16, position: usize) -> Option<u16> {
-        let mut variables = self.tables.iter().flat_map(|(_, table)| match table {
+        self.variable(local, position).map(|variable| variable.name_and_type[0])
+    }
+
+    /// Likewise, of its descriptor.
+    pub fn variable_type(&self, local: u16, position: usize) -> Option<u16> {
+        self.variable(local, position).map(|variable| variable.name_and_type[1])
+    }
+
+    /// The pool index of each variable's name, and where it is in scope.
+    pub fn variable_scopes(&self) -> impl Iterator<Item = (u16, Range<usize>)> {
+        self.variables().map(|variable| (variable.name_and_type[0], variable.start..variable.end))
+    }
+
+    fn variable(&self, local: u16, position: usize) -> Option<&Variable> {
+        self.variables().find(|variable| variable.local == local && (variable.start..variable.end).contains(&position))
+    }
+
+    fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.tables.iter().flat_map(|(_, table)| match table {
             Table::Variables(entries) => &entries[..],
             _ => &[],
-        });
-        let variable =
-            variables.find(|variable| variable.local == local && (variable.start..variable.end).contains(&position));
-        variable.map(|variable| variable.name_and_type[0])
+        })
     }
 }
 
@@ -190,9 +208,8 @@ impl Table {
         let reader = &mut Reader::new(&attribute.data);
         Ok(match pool.utf8(attribute.name) {
             b"LineNumberTable" => Self::Lines(reader.table(|reader| Ok((reader.u16()?.into(), reader.u16()?)))?),
-            b"LocalVariableTable" | b"LocalVariableTypeTable" => {
-                Self::Variables(reader.table(|reader| Variable::read(reader, 2))?)
-            }
+            b"LocalVariableTable" => Self::Variables(reader.table(|reader| Variable::read(reader, 2))?),
+            b"LocalVariableTypeTable" => Self::GenericVariables(reader.table(|reader| Variable::read(reader, 2))?),
             b"StackMapTable" => Self::Frames(Frame::read_table(reader)?),
             b"RuntimeVisibleTypeAnnotations" | b"RuntimeInvisibleTypeAnnotations" => {
                 // Some compilers write malformed ones, and the JVM never reads them.
@@ -209,7 +226,7 @@ impl Table {
                 out.u16(offset as u16);
                 out.u16(line);
             }),
-            Self::Variables(entries) => out.table(entries, Variable::write),
+            Self::Variables(entries) | Self::GenericVariables(entries) => out.table(entries, Variable::write),
             Self::Frames(frames) => Frame::write_table(&mut out, frames),
             Self::TypeAnnotations(annotations) => out.table(annotations, TypeAnnotation::write),
             Self::Opaque(data) => out.raw(data),
@@ -221,7 +238,7 @@ impl Table {
         let mut ranges = Vec::new();
         match self {
             Self::Lines(lines) => lines.iter_mut().for_each(|line| visit(&mut line.0, Use::Debug)),
-            Self::Variables(entries) => ranges.extend(entries),
+            Self::Variables(entries) | Self::GenericVariables(entries) => ranges.extend(entries),
             Self::Frames(frames) => {
                 for frame in frames {
                     visit(&mut frame.at, Use::Flow);

@@ -1,5 +1,24 @@
 //! Field and method descriptors (JVMS 4.3). Malformed ones give odd answers, never a panic.
 
+/// The descriptors of int, long, float and double, in the order that opcode families use.
+pub const NUMERIC: [&[u8]; 4] = [b"I", b"J", b"F", b"D"];
+
+/// How far a type's opcode lies from that of `int` in the families of loads, stores and returns.
+pub fn kind(field: &[u8]) -> u8 {
+    match field {
+        b"J" => 1,
+        b"F" => 2,
+        b"D" => 3,
+        [b'B' | b'C' | b'I' | b'S' | b'Z'] => 0,
+        _ => 4,
+    }
+}
+
+/// What a value of this type is on the stack: one of [`NUMERIC`], or an object.
+pub fn on_stack(field: &[u8]) -> &'static [u8] {
+    NUMERIC.get(usize::from(kind(field))).copied().unwrap_or(b"Ljava/lang/Object;")
+}
+
 /// The descriptor of each parameter of a method.
 pub fn parameters(method: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = method.get(1..).unwrap_or_default();

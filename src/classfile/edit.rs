@@ -31,6 +31,11 @@ impl<'c> Editor<'c> {
         self.originals[position] = self.insns.len();
     }
 
+    /// The old position that is being rewritten.
+    pub fn current(&self) -> usize {
+        self.current
+    }
+
     /// Pushes the old instruction at the current position.
     pub fn keep(&mut self) {
         self.originals[self.current] = self.insns.len();

@@ -14,6 +14,7 @@ pub mod op;
 mod pool;
 mod stack;
 mod typing;
+mod values;
 
 use std::borrow::Cow;
 
@@ -24,9 +25,10 @@ pub use attributes::Nesting;
 pub use code::{Code, Handler};
 pub use edit::{Editor, Label};
 pub use encode::TooLarge;
-pub use insn::{Insn, Operand};
+pub use insn::{Insn, Operand, Switch};
 pub use pool::{Constant, MemberRef, Pool, text};
 pub use stack::{duplication, effect, stack_depths};
+pub use values::{Consumer, Values};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -145,7 +147,7 @@ impl<'a> ClassFile<'a> {
         out.table(&self.interfaces, |out, &interface| out.u16(interface));
         out.table(&self.fields, Member::write);
         out.table(&self.methods, Member::write);
-        Attribute::write_table(&mut out, &self.attributes);
+        Attribute::write_table(&mut out, &self.attributes_with_new_bootstraps());
         out
     }
 

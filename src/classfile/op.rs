@@ -187,3 +187,13 @@ pub fn negated(op: u8) -> u8 {
         _ => ((op - IFEQ) ^ 1) + IFEQ,
     }
 }
+
+/// For an operation on two numbers: the opcode that does the same to ints, and how far this one lies from it.
+pub fn binary(op: u8) -> Option<(u8, u8)> {
+    let kind = match op {
+        IADD..=DREM => (op - IADD) % 4,
+        ISHL..=LXOR => (op - ISHL) % 2,
+        _ => return None,
+    };
+    Some((op - kind, kind))
+}

@@ -44,6 +44,8 @@ pub struct MemberRef<'a> {
 pub struct Pool<'a> {
     entries: Vec<Constant<'a>>,
     appended: HashMap<Constant<'a>, u16>,
+    /// Rows for the class's table of bootstrap methods, which appended constants refer to.
+    pub(super) new_bootstraps: Vec<Vec<u16>>,
 }
 
 /// Decodes modified UTF-8.
@@ -86,7 +88,7 @@ impl<'a> Pool<'a> {
             }
         }
         ensure!(entries.len() == count, "its constant pool has the wrong size");
-        Ok(Self { entries, appended: HashMap::new() })
+        Ok(Self { entries, appended: HashMap::new(), new_bootstraps: Vec::new() })
     }
 
     pub(super) fn write(&self, out: &mut Vec<u8>) {
@@ -178,16 +180,25 @@ impl<'a> Pool<'a> {
         MemberRef { owner: self.class_name(owner), name, descriptor }
     }
 
-    /// Appends a constant that takes one index.
+    /// Appends a constant, unless it has been appended before.
     pub fn add(&mut self, constant: Constant<'a>) -> Result<u16> {
         if let Some(&index) = self.appended.get(&constant) {
             return Ok(index);
         }
-        ensure!(self.entries.len() < usize::from(u16::MAX), TooLarge);
+        let wide = matches!(constant, Constant::Long(_) | Constant::Double(_));
+        ensure!(self.entries.len() + usize::from(wide) < usize::from(u16::MAX), TooLarge);
         let index = self.entries.len() as u16;
         self.entries.push(constant.clone());
+        self.entries.extend(wide.then_some(Constant::Unusable));
         self.appended.insert(constant, index);
         Ok(index)
+    }
+
+    /// Appends a handle with its arguments to a table of `existing` bootstrap methods, and gives its number.
+    pub fn add_bootstrap(&mut self, existing: u16, row: Vec<u16>) -> Result<u16> {
+        ensure!(usize::from(existing) + self.new_bootstraps.len() < usize::from(u16::MAX), TooLarge);
+        self.new_bootstraps.push(row);
+        Ok(existing + (self.new_bootstraps.len() - 1) as u16)
     }
 
     pub fn add_utf8(&mut self, bytes: impl Into<Cow<'a, [u8]>>) -> Result<u16> {

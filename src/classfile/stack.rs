@@ -1,10 +1,9 @@
 //! What each instruction does to the operand stack, counted in words.
 
+use super::descriptor::NUMERIC;
 use super::op::*;
 use super::{Code, Insn, Operand, Pool, descriptor};
 
-/// The descriptors of int, long, float and double, in the order that opcode families use.
-const NUMERIC: [&[u8]; 4] = [b"I", b"J", b"F", b"D"];
 /// One word whose type the instruction alone does not tell.
 const WORD: &[u8] = b"?";
 

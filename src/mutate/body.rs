@@ -1,8 +1,12 @@
 //! A method as operators and filters see it.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 
-use crate::classfile::{ClassFile, Code, Constant, Insn, Member, MemberRef, op, text};
+use super::Step;
+use super::conditions::Conditions;
+use crate::classfile::{ClassFile, Code, Constant, Insn, Member, MemberRef, Operand, Switch, Values, op, text};
 
 /// Positions past the end read as `nop`, so that patterns need no bounds checks.
 pub struct Body<'c> {
@@ -12,6 +16,10 @@ pub struct Body<'c> {
     pub code: Code,
     lines: Vec<u16>,
     jumped_to: Vec<bool>,
+    /// Each target with a jump to it, sorted.
+    jumps: Vec<(usize, usize)>,
+    values: OnceLock<Values>,
+    conditions: OnceLock<Conditions>,
 }
 
 impl<'c> Body<'c> {
@@ -26,7 +34,13 @@ impl<'c> Body<'c> {
         });
         let mut jumped_to = vec![false; code.insns.len()];
         code.jump_targets().for_each(|target| jumped_to[target] = true);
-        Ok(Some(Self { class, index, method: &class.methods[index], lines: lines.collect(), jumped_to, code }))
+        let mut jumps = Vec::new();
+        for (jump, insn) in code.insns.iter().enumerate() {
+            jumps.extend(insn.targets().map(|target| (target, jump)));
+        }
+        jumps.sort_unstable();
+        let (method, values, conditions) = (&class.methods[index], OnceLock::new(), OnceLock::new());
+        Ok(Some(Self { class, index, method, lines: lines.collect(), jumped_to, jumps, values, conditions, code }))
     }
 
     pub fn decode_all(class: &'c ClassFile<'c>) -> Result<Vec<Self>> {
@@ -55,6 +69,52 @@ impl<'c> Body<'c> {
 
     pub fn is_jump_target(&self, position: usize) -> bool {
         self.jumped_to.get(position) == Some(&true)
+    }
+
+    /// The jumps and switches that lead to a position, in order.
+    pub(super) fn jumps_to(&self, position: usize) -> impl Iterator<Item = usize> {
+        let first = if self.is_jump_target(position) {
+            self.jumps.partition_point(|jump| jump.0 < position)
+        } else {
+            self.jumps.len()
+        };
+        self.jumps[first..].iter().take_while(move |jump| jump.0 == position).map(|jump| jump.1)
+    }
+
+    pub(super) fn values(&self) -> &Values {
+        self.values.get_or_init(|| Values::trace(&self.code, &self.class.pool))
+    }
+
+    pub(super) fn conditions(&self) -> &Conditions {
+        self.conditions.get_or_init(|| Conditions::find(self))
+    }
+
+    pub(super) fn switch(&self, position: usize) -> Option<&Switch> {
+        match &self.code.insns.get(position)?.operand {
+            Operand::Switch(switch) => Some(switch),
+            _ => None,
+        }
+    }
+
+    /// The instruction as it stands.
+    pub(super) fn step(&self, position: usize) -> Step {
+        Step::Insn(self.code.insns[position].clone())
+    }
+
+    /// The bootstrap method of an `invokedynamic` and its arguments, as pool indexes.
+    pub fn bootstrap(&self, position: usize) -> Option<Vec<u16>> {
+        let &Constant::InvokeDynamic(bootstrap, _) = self.constant(position) else { return None };
+        self.class.bootstrap(bootstrap)
+    }
+
+    /// The method behind a lambda or a method reference.
+    pub(super) fn referenced_method(&self, position: usize) -> Option<MemberRef<'c>> {
+        let &[factory, _, method, _] = &self.bootstrap(position)?[..] else { return None };
+        let handle = |index| match *self.class.pool.get(index) {
+            Constant::MethodHandle(_, member) => Some(self.class.pool.member(member)),
+            _ => None,
+        };
+        handle(method).filter(|_| handle(factory).is_some_and(|factory| factory.name == b"metafactory"))
     }
 
     fn pool_index(&self, position: usize) -> u16 {
@@ -86,12 +146,33 @@ impl<'c> Body<'c> {
         matches!(self.op(position), op::INVOKEVIRTUAL..=op::INVOKEINTERFACE)
     }
 
+    pub(super) fn has_receiver(&self, position: usize) -> bool {
+        self.is_call(position) && self.op(position) != op::INVOKESTATIC
+    }
+
     pub fn matches(&self, start: usize, ops: &[u8]) -> bool {
         ops.iter().enumerate().all(|(offset, &op)| self.op(start + offset) == op)
     }
 
     pub fn is_lambda(&self) -> bool {
         self.method.name.starts_with(b"lambda$")
+    }
+
+    pub(super) fn is_kotlin_lambda(&self) -> bool {
+        self.method.name.windows(8).any(|part| part == b"$lambda$")
+    }
+
+    /// Whether it only returns a field, or only sets one to its argument.
+    pub(super) fn is_accessor(&self) -> bool {
+        let code: Vec<u8> = self.code.insns.iter().take(5).map(|insn| insn.op).collect();
+        let is_own = self.local(0) == Some(0);
+        match code[..] {
+            [op::GETSTATIC, op::IRETURN..=op::ARETURN] => self.member(0).owner == self.class.name(),
+            [op::ALOAD, op::GETFIELD, op::IRETURN..=op::ARETURN]
+            | [op::ALOAD, op::ILOAD..=op::ALOAD, op::PUTFIELD, op::RETURN]
+            | [op::ILOAD..=op::ALOAD, op::PUTSTATIC, op::RETURN] => is_own,
+            _ => false,
+        }
     }
 
     /// `a/b/Class::method`.

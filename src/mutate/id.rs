@@ -54,10 +54,15 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    pub fn next(&mut self, scope: &[u8], operator: &Operator, body: &Body, site: usize) -> MutantId {
+    pub fn next(&mut self, scope: &[u8], operator: &Operator, variant: i32, body: &Body, site: usize) -> MutantId {
         let mut key = scope.to_vec();
         key.blob(operator.name.as_bytes());
-        (site.saturating_sub(2)..=site).for_each(|position| describe(&mut key, body, position));
+        if variant != 0 {
+            key.u32(variant as u32);
+        }
+        if !operator.is_at_entry() {
+            (site.saturating_sub(2)..=site).for_each(|position| describe(&mut key, body, position));
+        }
         let mut hasher = blake3::Hasher::new();
         hasher.update(&key);
         let occurrence = self.seen.entry(key).or_default();

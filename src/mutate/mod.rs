@@ -1,13 +1,17 @@
 //! Finds the mutants of a program, and labels the junk and the equivalent ones.
 
 mod body;
+mod conditions;
 mod filters;
 mod finally;
+mod flow;
 mod id;
+mod mutant;
 mod mutation;
+mod number;
 mod operators;
 mod pitest_position;
-mod returns;
+mod types;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -18,27 +22,15 @@ pub use body::Body;
 pub use filters::{FilterKind, Filtered, declarations, is_logger, javac};
 pub use finally::Copies;
 pub use id::MutantId;
-pub use mutation::{Infection, Mutation, Step};
-pub use operators::{OPERATORS, Operator};
+pub use mutant::{Edit, Mutant};
+pub use mutation::{Infection, Mutation, Step, order};
+pub use number::Number;
+pub use operators::{GROUPS, Group, OPERATORS, Operator, STANDARD, pitest_mutator, select_operators};
 pub use pitest_position::{PitestPosition, of_each_instruction as pitest_positions};
-
-pub struct Mutant {
-    pub id: MutantId,
-    pub class: usize,
-    pub method: usize,
-    /// The instructions replaced: one for each copy of a `finally` block.
-    pub sites: Vec<usize>,
-    pub pitest_positions: Vec<PitestPosition>,
-    pub operator: &'static Operator,
-    /// Zero without debug information.
-    pub line: u16,
-    pub description: String,
-    pub filtered: Option<Filtered>,
-}
 
 /// The mutants that the project asks for, by class, method and position.
 pub fn find_mutants(program: &Program, project: &Project) -> Result<Vec<Mutant>> {
-    let operators = operators::select(&project.operators)?;
+    let operators = select_operators(&project.operators)?;
     let classes = Selector::new(&project.target_classes, &project.exclude_classes)?;
     let methods = Selector::new(&[], &project.exclude_methods)?;
     let is_wanted = |class: usize| classes.accepts(&program.classes[class].name);
@@ -88,7 +80,9 @@ fn find_in_class(
     for body in bodies.iter().filter(|body| !body.method.is(access::SYNTHETIC) || body.is_lambda()) {
         let mut found = Vec::new();
         for site in 0..body.len() {
-            found.extend(operators.iter().filter_map(|&operator| Some((site, operator, operator.mutate(body, site)?))));
+            for &operator in operators {
+                operator.each_mutation(body, site, |mutation| found.push((site, operator, mutation)));
+            }
         }
         if found.is_empty() {
             continue;
@@ -101,7 +95,11 @@ fn find_in_class(
         for (site, operator, mutation) in found {
             let Some(sites) = copies.starting_with(site) else { continue };
             mutants.push(Mutant {
-                id: ids.next(&scope, operator, body, site),
+                id: ids.next(&scope, operator, mutation.variant, body, site),
+                variant: mutation.variant,
+                copies: Vec::new(),
+                source_file: None,
+                is_apparently_dead: false,
                 class,
                 method: body.index,
                 pitest_positions: sites.iter().map(|&site| positions[site]).collect(),

@@ -1,10 +1,11 @@
 //! Emits instructions that need the constant pool: operators' steps and calls to the agent.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
+use crate::classfile::descriptor::{parameters, words};
 use crate::classfile::op::*;
 use crate::classfile::{Code, Constant, Editor, Insn, Operand, Pool, TooLarge};
-use crate::mutate::{Body, Step};
+use crate::mutate::{Body, Number, Step};
 
 const PROBES: &str = "mutabyte/agent/Probes";
 /// The most that inserted code holds on the stack: a result, two operands and a counter.
@@ -48,19 +49,55 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub fn steps(&mut self, steps: &[Step]) -> Result<()> {
-        for step in steps {
-            match *step {
-                Step::Insn(ref insn) => self.editor.push(insn.clone()),
-                Step::EmptyString => self.string(b"")?,
-                Step::CallStatic { owner, name, descriptor, on_interface } => {
-                    let kind = if on_interface { Constant::InterfaceMethod } else { Constant::Method };
-                    self.editor.push(Insn::new(
-                        INVOKESTATIC,
-                        Operand::Pool(self.pool.add_member(kind, owner, name, descriptor)?),
-                    ));
-                }
+        steps.iter().try_for_each(|step| self.step(step))
+    }
+
+    fn step(&mut self, step: &Step) -> Result<()> {
+        match *step {
+            Step::Insn(ref insn) => self.editor.push(insn.clone()),
+            Step::Load(ref number) => {
+                let op = if matches!(number, Constant::Long(_) | Constant::Double(_)) { LDC2_W } else { LDC_W };
+                self.editor.push(Insn::new(op, Operand::Pool(self.pool.add(number.clone())?)));
+            }
+            Step::String(text) => self.string(text.as_bytes())?,
+            Step::Call { op, owner, name, descriptor, on_interface } => {
+                let kind = if on_interface { Constant::InterfaceMethod } else { Constant::Method };
+                let method = self.pool.add_member(kind, owner, name, descriptor)?;
+                let operand = if op == INVOKEINTERFACE {
+                    Operand::PoolAndCount(method, 1 + parameters(descriptor.as_bytes()).map(words).sum::<usize>() as u8)
+                } else {
+                    Operand::Pool(method)
+                };
+                self.editor.push(Insn::new(op, operand));
+            }
+            Step::Scratch(op, word) => self.scratch(op, word),
+            Step::ReferenceTo { owner, name, descriptor } => self.reference(owner, name, descriptor)?,
+            Step::WithoutCase(key) => {
+                let default = self.body.target(self.editor.current()).context("a case has no switch")?;
+                let other_key = self.editor.label();
+                self.steps(&[Step::op(DUP), Number::Int(key).push()])?;
+                self.editor.jump(IF_ICMPNE, other_key);
+                self.steps(&[Step::op(POP), Step::jump(GOTO, default)])?;
+                self.editor.bind(other_key);
             }
         }
+        Ok(())
+    }
+
+    fn reference(&mut self, owner: &'static str, name: &'static str, descriptor: &'static str) -> Result<()> {
+        const INVOKES_VIRTUAL: u8 = 5;
+        let site = self.editor.current();
+        let (Some(&[factory, erased, _, exact]), &Constant::InvokeDynamic(_, signature)) =
+            (self.body.bootstrap(site).as_deref(), self.body.constant(site))
+        else {
+            bail!("a method reference has no bootstrap method");
+        };
+        let method = self.pool.add_member(Constant::Method, owner, name, descriptor)?;
+        let handle = self.pool.add(Constant::MethodHandle(INVOKES_VIRTUAL, method))?;
+        let bootstrap =
+            self.pool.add_bootstrap(self.body.class.bootstrap_count(), vec![factory, erased, handle, exact])?;
+        let call_site = self.pool.add(Constant::InvokeDynamic(bootstrap, signature))?;
+        self.editor.push(Insn::new(INVOKEDYNAMIC, Operand::Pool(call_site)));
         Ok(())
     }
 

@@ -6,6 +6,7 @@
 mod effects;
 mod emit;
 mod hooks;
+mod infection;
 mod instrument;
 mod plain;
 mod probes;

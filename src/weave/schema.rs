@@ -49,8 +49,10 @@ fn switch(emitter: &mut Emitter, site: usize, mutations: &[(usize, Mutation)]) -
         emitter.editor.jump(IF_ICMPNE, next);
         emitter.call("reach", "()V")?;
         emitter.steps(&mutation.replacement)?;
-        if !matches!(mutation.replacement.last(), Some(Step::Insn(last)) if !falls_through(last.op)) {
-            emitter.editor.push(Insn::new(GOTO, Operand::Target(site + 1)));
+        match mutation.replacement.last() {
+            Some(Step::Insn(last)) if !falls_through(last.op) => {}
+            Some(Step::WithoutCase(_)) => {}
+            _ => emitter.editor.push(Insn::new(GOTO, Operand::Target(site + 1))),
         }
         emitter.editor.bind(next);
     }

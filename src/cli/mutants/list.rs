@@ -25,11 +25,11 @@ pub struct ListArgs {
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct Listed<'m> {
     #[serde(flatten)]
     change: Change,
     status: Option<Status>,
-    reason: Option<&'static str>,
+    reason: Option<&'m str>,
 }
 
 pub fn list(args: ListArgs) -> Result<Exit> {
@@ -40,8 +40,8 @@ pub fn list(args: ListArgs) -> Result<Exit> {
         for mutant in mutants.iter().filter(|mutant| args.filtered || mutant.filtered.is_none()) {
             let listed = Listed {
                 change: Change::of(mutant, program),
-                status: mutant.filtered.map(|filtered| filtered.kind.into()),
-                reason: mutant.filtered.map(|filtered| filtered.reason),
+                status: mutant.filtered.as_ref().map(|filtered| filtered.kind.into()),
+                reason: mutant.filtered.as_ref().map(|filtered| &*filtered.reason),
             };
             if args.json {
                 writeln!(out, "{}", serde_json::to_string(&listed)?)?;

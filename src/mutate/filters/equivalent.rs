@@ -1,12 +1,12 @@
 //! Mutants that change nothing.
 
-use super::{FilterKind, Filtered};
+use super::Filtered;
 use crate::classfile::op::*;
 use crate::classfile::{Constant, MemberRef};
 use crate::mutate::{Body, Infection, Mutation, Step};
 
 pub fn label(body: &Body, site: usize, mutation: &Mutation) -> Option<Filtered> {
-    let equivalent = |reason| Some(Filtered { kind: FilterKind::Equivalent, reason });
+    let equivalent = |reason| Some(Filtered::equivalent(reason));
     match &mutation.infection {
         Infection::ValueIsNot(_, constant) if is_return(body.op(site)) => {
             let producer = producer(body, site)?;
@@ -14,11 +14,14 @@ pub fn label(body: &Body, site: usize, mutation: &Mutation) -> Option<Filtered> 
                 equivalent("it returns that value already")
             } else {
                 // These differ from the replacement only in how they treat null and identity.
-                let ignored = Filtered { kind: FilterKind::Ignored, reason: "it returns an empty collection already" };
+                let ignored = Filtered::ignored("it returns an empty collection already");
                 (constant != &[Step::op(ACONST_NULL)] && is_empty_factory(body.member(producer))).then_some(ignored)
             }
         }
-        Infection::OtherResultFrom(IDIV..=DDIV) if is_minus_one(body, producer(body, site)?) => {
+        Infection::OtherResult
+            if matches!((body.op(site), &mutation.replacement[..]), (IMUL..=DMUL, [Step::Insn(other)]) if matches!(other.op, IDIV..=DDIV))
+                && is_minus_one(body, producer(body, site)?) =>
+        {
             equivalent("dividing by -1 is multiplying by -1")
         }
         _ => None,
@@ -52,11 +55,12 @@ fn producer(body: &Body, consumer: usize) -> Option<usize> {
 fn pushes(body: &Body, last: usize, constant: &[Step]) -> bool {
     let is_step = |position: usize, step: &Step| match *step {
         Step::Insn(ref insn) => body.code.insns[position] == *insn,
-        Step::EmptyString => body.string(position) == Some(b""),
-        Step::CallStatic { owner, name, descriptor, .. } => {
+        Step::String(text) => body.string(position) == Some(text.as_bytes()),
+        Step::Call { owner, name, descriptor, .. } => {
             body.member(position)
                 == MemberRef { owner: owner.as_bytes(), name: name.as_bytes(), descriptor: descriptor.as_bytes() }
         }
+        _ => false,
     };
     let field = body.member(last);
     match constant {

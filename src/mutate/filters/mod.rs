@@ -6,6 +6,7 @@ mod equivalent;
 pub mod javac;
 mod logging;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Body, Mutation, Operator};
@@ -19,10 +20,20 @@ pub enum FilterKind {
     Equivalent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Filtered {
     pub kind: FilterKind,
-    pub reason: &'static str,
+    pub reason: Cow<'static, str>,
+}
+
+impl Filtered {
+    pub(super) fn ignored(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind: FilterKind::Ignored, reason: reason.into() }
+    }
+
+    pub(super) fn equivalent(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind: FilterKind::Equivalent, reason: reason.into() }
+    }
 }
 
 /// Recognises a construct at a position, and gives the instructions that belong to it.
@@ -70,7 +81,7 @@ impl<'b> Filters<'b> {
     pub fn label(&self, site: usize, operator: &Operator, mutation: &Mutation) -> Option<Filtered> {
         let null_marked =
             (operator.name == "NULL_RETURNS" && self.never_returns_null).then_some("declared non-null by @NullMarked");
-        let ignored = self.reasons[site].or(null_marked).map(|reason| Filtered { kind: FilterKind::Ignored, reason });
+        let ignored = self.reasons[site].or(null_marked).map(Filtered::ignored);
         ignored.or_else(|| equivalent::label(self.body, site, mutation))
     }
 }

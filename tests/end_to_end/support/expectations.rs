@@ -2,10 +2,19 @@
 
 use std::fs;
 
-use mutabyte::mutate::OPERATORS;
+use mutabyte::mutate::{OPERATORS, Operator, STANDARD};
 use mutabyte::outcome::{Outcome, Status};
 
 use super::{Fixture, files_in};
+
+/// The operator of that name, or else the one whose name contains it: a standard one, if there is any.
+pub fn operator_for(word: &str) -> Option<&'static Operator> {
+    let mut named: Vec<&Operator> = OPERATORS.iter().filter(|operator| operator.name.contains(word)).collect();
+    if named.iter().any(|operator| operator.answers_to(STANDARD)) {
+        named.retain(|operator| operator.answers_to(STANDARD));
+    }
+    Operator::named(word).or_else(|| (named.len() == 1).then(|| named[0]))
+}
 
 fn expected(fixture: &Fixture) -> Vec<String> {
     let mut expected = Vec::new();
@@ -20,9 +29,9 @@ fn expected(fixture: &Fixture) -> Vec<String> {
             for (status, words) in claims {
                 assert!(Status::ALL.iter().any(|known| known.to_string() == status), "{name}:{line}: {status}?");
                 for word in words.split(' ') {
-                    let named: Vec<_> = OPERATORS.iter().filter(|operator| operator.name.contains(word)).collect();
-                    assert_eq!(named.len(), 1, "{name}:{line}: {word} must name one operator");
-                    expected.push(format!("{name}:{line} {} {status}", named[0].name));
+                    let named =
+                        operator_for(word).unwrap_or_else(|| panic!("{name}:{line}: {word} must name one operator"));
+                    expected.push(format!("{name}:{line} {} {status}", named.name));
                 }
             }
         }

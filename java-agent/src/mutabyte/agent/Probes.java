@@ -39,7 +39,34 @@ public final class Probes {
         counts[counter]++;
     }
 
-    public static void countIfEqual(int a, int b, int counter) {
+    /** The orders are bits: 1 for less, 2 for equal and 4 for greater. */
+    public static void countIfOrdered(int a, int b, int orders, int counter) {
+        if ((orders & (a < b ? 1 : a == b ? 2 : 4)) != 0) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfSame(int a, int b, int counter) {
+        if (a == b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfSame(long a, long b, int counter) {
+        if (a == b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfSame(float a, float b, int counter) {
+        countIfSame(Float.floatToRawIntBits(a), Float.floatToRawIntBits(b), counter);
+    }
+
+    public static void countIfSame(double a, double b, int counter) {
+        countIfSame(Double.doubleToRawLongBits(a), Double.doubleToRawLongBits(b), counter);
+    }
+
+    public static void countIfSame(Object a, Object b, int counter) {
         if (a == b) {
             counts[counter]++;
         }

@@ -1,16 +1,11 @@
 //! The operators that replace a returned value with a constant. The expression is still evaluated.
 
-use super::{Body, Infection, Mutation, Step};
 use crate::classfile::descriptor;
 use crate::classfile::op::*;
+use crate::mutate::{Body, Infection, Mutation, Step};
 
 const REFERENCE: &[u8] = b"Ljava/lang/Object;";
 const BOOLEAN: &[u8] = b"Ljava/lang/Boolean;";
-
-/// The instruction that drops a value of this type.
-pub(super) fn pop(field: &[u8]) -> u8 {
-    if descriptor::words(field) == 2 { POP2 } else { POP }
-}
 
 fn returned_type<'c>(body: &Body<'c>, site: usize) -> Option<&'c [u8]> {
     matches!(body.op(site), IRETURN..=ARETURN).then(|| descriptor::return_type(body.method.descriptor))
@@ -19,30 +14,32 @@ fn returned_type<'c>(body: &Body<'c>, site: usize) -> Option<&'c [u8]> {
 fn return_constant(body: &Body, site: usize, constant: Vec<Step>, change: &str) -> Mutation {
     let op = body.op(site);
     let value = [b"I", b"J", b"F", b"D", REFERENCE][usize::from(op - IRETURN)];
-    Mutation {
-        replacement: [&[Step::op(pop(value))], &constant[..], &[Step::op(op)]].concat(),
-        infection: Infection::ValueIsNot(value, constant),
-        description: format!("replaced {change} for {}", body.title()),
+    let replacement = [&[Step::pop(value)], &constant[..], &[Step::op(op)]].concat();
+    Mutation::new(
+        replacement,
+        Infection::ValueIsNot(value, constant),
+        ["replaced ", change, " for ", &body.title()].concat(),
+    )
+}
+
+pub(super) fn boxed(value: bool) -> Vec<Step> {
+    vec![Step::op(ICONST_0 + u8::from(value)), Step::call("java/lang/Boolean", "valueOf", "(Z)Ljava/lang/Boolean;")]
+}
+
+fn boolean(body: &Body, site: usize, value: bool, change: &str, boxed_change: &str) -> Option<Mutation> {
+    match returned_type(body, site)? {
+        b"Z" => Some(return_constant(body, site, vec![Step::op(ICONST_0 + u8::from(value))], change)),
+        BOOLEAN => Some(return_constant(body, site, boxed(value), boxed_change)),
+        _ => None,
     }
 }
 
-fn boolean(body: &Body, site: usize, constant: u8, word: &str, boxed_word: &str) -> Option<Mutation> {
-    let boxing = Step::call("java/lang/Boolean", "valueOf", "(Z)Ljava/lang/Boolean;");
-    Some(match returned_type(body, site)? {
-        b"Z" => return_constant(body, site, vec![Step::op(constant)], &format!("boolean return with {word}")),
-        BOOLEAN => {
-            return_constant(body, site, vec![Step::op(constant), boxing], &format!("Boolean return with {boxed_word}"))
-        }
-        _ => return None,
-    })
-}
-
 pub(super) fn always_true(body: &Body, site: usize) -> Option<Mutation> {
-    boolean(body, site, ICONST_1, "true", "True")
+    boolean(body, site, true, "boolean return with true", "Boolean return with True")
 }
 
 pub(super) fn always_false(body: &Body, site: usize) -> Option<Mutation> {
-    boolean(body, site, ICONST_0, "false", "False")
+    boolean(body, site, false, "boolean return with false", "Boolean return with False")
 }
 
 pub(super) fn zero(body: &Body, site: usize) -> Option<Mutation> {
@@ -59,7 +56,7 @@ pub(super) fn zero(body: &Body, site: usize) -> Option<Mutation> {
     Some(return_constant(body, site, vec![Step::op(constant)], change))
 }
 
-fn empty_value(body: &Body, returned: &[u8]) -> Option<(Vec<Step>, &'static str)> {
+pub(super) fn empty_value(body: &Body, returned: &[u8]) -> Option<(Vec<Step>, &'static str)> {
     let boxed = |zero, owner, descriptor| vec![Step::op(zero), Step::call(owner, "valueOf", descriptor)];
     let collection = |name, descriptor| vec![Step::call("java/util/Collections", name, descriptor)];
     Some(match descriptor::class_name(returned)? {
@@ -75,14 +72,15 @@ fn empty_value(body: &Body, returned: &[u8]) -> Option<(Vec<Step>, &'static str)
         b"java/lang/Double" => {
             (boxed(DCONST_0, "java/lang/Double", "(D)Ljava/lang/Double;"), "Double return value with 0")
         }
-        b"java/lang/String" => (vec![Step::EmptyString], "return value with \"\""),
+        b"java/lang/String" => (vec![Step::String("")], "return value with \"\""),
         b"java/util/Optional" => (
             vec![Step::call("java/util/Optional", "empty", "()Ljava/util/Optional;")],
             "return value with Optional.empty",
         ),
         // Older class files may not call a static method of an interface.
         b"java/util/stream/Stream" if body.class.major >= 52 => {
-            let call = Step::CallStatic {
+            let call = Step::Call {
+                op: INVOKESTATIC,
                 owner: "java/util/stream/Stream",
                 name: "empty",
                 descriptor: "()Ljava/util/stream/Stream;",
@@ -109,6 +107,10 @@ pub(super) fn null(body: &Body, site: usize) -> Option<Mutation> {
     let never_null =
         || body.class.annotations(&body.method.attributes).iter().any(|annotation| annotation.ends_with(b"NotNull;"));
     let left_to_others = returned == BOOLEAN || empty_value(body, returned).is_some();
-    (!left_to_others && !never_null())
+    if left_to_others || never_null() { None } else { any_null(body, site) }
+}
+
+pub(super) fn any_null(body: &Body, site: usize) -> Option<Mutation> {
+    (body.op(site) == ARETURN)
         .then(|| return_constant(body, site, vec![Step::op(ACONST_NULL)], "return value with null"))
 }
