@@ -18,6 +18,8 @@ pub struct Evidence {
     /// The nodes in which it would have changed something, or might have.
     pub infected: Vec<NodeId>,
     pub reached_by_initializer: bool,
+    /// The nodes that set off those initialisers.
+    pub triggers: Vec<NodeId>,
     /// The classes whose initialisers it infects.
     pub initializers: BTreeSet<usize>,
     /// It infects in code that a test ran only the first time.
@@ -96,6 +98,7 @@ impl Evidence {
         for initializer in &probed.initializers {
             for mutant in gauges.reached_in(&initializer.sample) {
                 all[mutant].reached_by_initializer = true;
+                all[mutant].triggers.extend(initializer.trigger);
                 if gauges.infected(mutant, gauges.read(mutant, Some(&initializer.sample))) {
                     all[mutant].initializers.extend(program.find(initializer.class.as_bytes()));
                 }

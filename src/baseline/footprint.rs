@@ -1,9 +1,10 @@
 //! Which lasting state each method can touch, read from its code and from the calls between methods.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
+use super::Dispatch;
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Mutant, is_logger};
@@ -75,19 +76,9 @@ pub struct Footprints<'p> {
     callers: Vec<Vec<usize>>,
 }
 
-/// A class of the program, a name and a descriptor.
-type Signature<'p> = (usize, &'p [u8], &'p [u8]);
-
-/// Finds the methods that a call can run.
-struct Dispatch<'p> {
-    program: &'p Program<'p>,
-    /// The methods that override each one, in the classes below its own.
-    overrides: HashMap<Signature<'p>, Vec<usize>>,
-}
-
 impl<'p> Footprints<'p> {
-    pub fn scan(program: &'p Program<'p>) -> Self {
-        let dispatch = &Dispatch::new(program);
+    pub fn scan(dispatch: &Dispatch<'p>) -> Self {
+        let program = dispatch.program;
         let of_class = |class: usize| {
             (0..program.classes[class].file.methods.len())
                 .map(move |method| scan_method(dispatch, class, method).unwrap_or_default())
@@ -103,21 +94,23 @@ impl<'p> Footprints<'p> {
         Self { program, of_method, calls, callers }
     }
 
-    fn method_of(&self, mutant: &Mutant) -> usize {
-        self.program.classes[mutant.class].first_method + mutant.method
+    fn methods_of(&self, mutant: &Mutant) -> impl Iterator<Item = usize> {
+        mutant.methods().into_iter().map(|(class, method)| self.program.classes[class].first_method + method)
     }
 
     /// The writes that a mutant can drop or change: those of its method, of what that calls, and
     /// of everything below the calls for effect that the mutant removes or can steer around.
     pub fn below(&self, mutant: &Mutant) -> Footprint {
-        let method = self.method_of(mutant);
-        let mut footprint = self.of_method[method].clone();
-        let calls = &self.calls[method];
-        calls.iter().for_each(|call| footprint.statics.extend(&self.of_method[call.callee].statics));
-        let is_removal = calls.iter().any(|call| mutant.sites.contains(&call.position));
-        let affected =
-            calls.iter().filter(|call| call.is_for_effect && (!is_removal || mutant.sites.contains(&call.position)));
-        let mut pending: Vec<usize> = affected.map(|call| call.callee).collect();
+        let (mut footprint, mut pending) = (Footprint::default(), Vec::new());
+        for (index, method) in self.methods_of(mutant).enumerate() {
+            footprint.absorb(&self.of_method[method]);
+            for call in &self.calls[method] {
+                footprint.statics.extend(&self.of_method[call.callee].statics);
+                // Its sites are known in its own method only, which comes first.
+                let is_dropped = if index == 0 { mutant.drops_call_at(call.position) } else { mutant.drops_writes() };
+                pending.extend((is_dropped || call.is_for_effect && mutant.can_steer()).then_some(call.callee));
+            }
+        }
         let mut seen: HashSet<usize> = pending.iter().copied().collect();
         while let Some(method) = pending.pop().filter(|_| seen.len() < MAX_METHODS_FOLLOWED) {
             footprint.absorb(&self.of_method[method]);
@@ -128,42 +121,10 @@ impl<'p> Footprints<'p> {
 
     /// The static state that the mutant's direct callers touch, perhaps with its result as a key.
     pub fn above(&self, mutant: &Mutant) -> impl Iterator<Item = usize> {
-        self.callers[self.method_of(mutant)].iter().flat_map(|&caller| &self.of_method[caller].statics).copied()
-    }
-}
-
-impl<'p> Dispatch<'p> {
-    fn new(program: &'p Program<'p>) -> Self {
-        let mut overrides: HashMap<_, Vec<usize>> = HashMap::new();
-        for class in &program.classes {
-            let ancestors = program.lineage(class.file.name());
-            for (index, method) in
-                class.file.methods.iter().enumerate().filter(|(_, method)| !method.is(access::STATIC | access::PRIVATE))
-            {
-                for &ancestor in ancestors.iter().skip(1).filter(|_| method.name != b"<init>") {
-                    overrides
-                        .entry((ancestor, method.name, method.descriptor))
-                        .or_default()
-                        .push(class.first_method + index);
-                }
-            }
-        }
-        Self { program, overrides }
-    }
-
-    fn targets(&self, op: u8, callee: MemberRef<'p>) -> impl Iterator<Item = usize> {
-        let declared = self
-            .program
-            .resolve_method(callee)
-            .map(|(class, method)| self.program.classes[class].first_method + method);
-        let owner = self.program.find(callee.owner).filter(|_| matches!(op, INVOKEVIRTUAL | INVOKEINTERFACE));
-        declared.into_iter().chain(
-            owner
-                .and_then(|owner| self.overrides.get(&(owner, callee.name, callee.descriptor)))
-                .into_iter()
-                .flatten()
-                .copied(),
-        )
+        self.methods_of(mutant)
+            .flat_map(|method| &self.callers[method])
+            .flat_map(|&caller| &self.of_method[caller].statics)
+            .copied()
     }
 }
 

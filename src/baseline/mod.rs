@@ -1,6 +1,9 @@
 //! The unmutated run: which tests there are, which pass, and what each one executes.
 
+mod calls;
+mod dispatch;
 mod evidence;
+mod focal;
 mod footprint;
 mod recording;
 mod tree;
@@ -12,10 +15,13 @@ use anyhow::Result;
 
 use crate::classfile::access;
 use crate::exit::{Exit, no_tests};
-use crate::jvm::protocol::{Permits, Recording, Request};
+use crate::jvm::protocol::{NodeId, Permits, Recording, Request};
 use crate::jvm::{Death, Launcher, Worker};
 use crate::project::Program;
+pub use calls::CallGraph;
+use dispatch::Dispatch;
 pub use evidence::{Evidence, StaticFlow};
+pub use focal::FocalTests;
 pub use footprint::{Footprint, Footprints};
 use recording::{Pass, Recordings, Suite};
 pub use tree::{Health, Node, Tree};
@@ -37,6 +43,45 @@ pub struct Probed {
     pub worker: Option<Worker>,
 }
 
+/// What the code alone shows. It is read while the baseline runs.
+pub struct Survey<'p> {
+    pub footprints: Footprints<'p>,
+    pub calls: CallGraph<'p>,
+    pub oracles: focal::Oracles<'p>,
+}
+
+impl<'p> Survey<'p> {
+    pub fn of(program: &'p Program<'p>) -> Self {
+        let dispatch = &Dispatch::new(program);
+        let calls = CallGraph::scan(dispatch);
+        Self { footprints: Footprints::scan(dispatch), oracles: focal::Oracles::scan(dispatch, &calls), calls }
+    }
+}
+
+/// Where code ran: in a node, or in a class initialiser that the node set off.
+#[derive(Clone, Copy)]
+pub struct Executor {
+    pub id: Option<NodeId>,
+    pub is_initializer: bool,
+}
+
+impl Probed {
+    /// The methods and coverage probes that were executed in each place, by their counters.
+    pub fn executions(&self, method_count: usize) -> impl Iterator<Item = (Executor, impl Iterator<Item = usize>)> {
+        let nodes = self.baseline.tree.nodes.iter().enumerate();
+        let of_nodes = nodes.flat_map(|(id, node)| {
+            node.first_samples().map(move |sample| (Executor { id: Some(id), is_initializer: false }, sample))
+        });
+        let of_initializers = self
+            .initializers
+            .iter()
+            .map(|initializer| (Executor { id: initializer.trigger, is_initializer: true }, &initializer.sample));
+        of_nodes.chain(of_initializers).map(move |(node, sample)| {
+            (node, sample.methods(method_count).chain(sample.covered.iter().map(|&counter| counter as usize)))
+        })
+    }
+}
+
 struct Runner<'a> {
     launcher: &'a Launcher<'a>,
     classes: &'a [String],
@@ -50,8 +95,12 @@ struct Runner<'a> {
 impl Baseline {
     /// One pass of unwoven classes: the reference that `verify` compares with.
     pub fn plain(launcher: &Launcher, classes: &[String]) -> Result<Self> {
-        let mut runner = Runner::new(launcher, classes, &|_| ());
-        runner.first_pass(None)?;
+        let mut runner = Runner::new(launcher, classes, 0, &|_| ());
+        if launcher.forks_per_class {
+            runner.forked_passes(None, |_, _, _| Ok(()))?;
+        } else {
+            runner.first_pass(None)?;
+        }
         runner.retry_failures()?;
         runner.finish(&BTreeSet::new()).map(|probed| probed.baseline)
     }
@@ -63,14 +112,28 @@ impl Baseline {
         launcher: &Launcher,
         program: &Program,
         classes: &[String],
+        first_coverage_counter: usize,
         on_class: &dyn Fn(&str),
     ) -> Result<Probed> {
-        let mut runner = Runner::new(launcher, classes, on_class);
+        let mut runner = Runner::new(launcher, classes, first_coverage_counter, on_class);
         let cached_by_jdk = enum_values_counters(program);
-        let mut worker = runner.first_pass(Some(&stateful_without_initializer(program)))?;
+        let is_uneven = |suite: &Suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk);
+        let watch = &stateful_without_initializer(program);
+        if launcher.forks_per_class {
+            runner.forked_passes(Some(watch), |runner, worker, class| {
+                runner.later_pass(worker, Pass::Second, &[class])?;
+                if runner.recordings.holds_for(class, is_uneven) {
+                    runner.later_pass(worker, Pass::Third, &[class])?;
+                }
+                Ok(())
+            })?;
+            runner.retry_failures()?;
+            return runner.finish(&cached_by_jdk);
+        }
+        let mut worker = runner.first_pass(Some(watch))?;
         let with_tests = runner.recordings.classes_where(Suite::has_content);
         runner.later_pass(&mut worker, Pass::Second, &with_tests)?;
-        let uneven = runner.recordings.classes_where(|suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk));
+        let uneven = runner.recordings.classes_where(is_uneven);
         runner.later_pass(&mut worker, Pass::Third, &uneven)?;
 
         // The first JVM would keep its ports and its changes to files from the retries.
@@ -82,12 +145,17 @@ impl Baseline {
 }
 
 impl<'a> Runner<'a> {
-    fn new(launcher: &'a Launcher<'a>, classes: &'a [String], on_class: &'a dyn Fn(&str)) -> Self {
+    fn new(
+        launcher: &'a Launcher<'a>,
+        classes: &'a [String],
+        first_coverage_counter: usize,
+        on_class: &'a dyn Fn(&str),
+    ) -> Self {
         Self {
             launcher,
             classes,
             on_class,
-            recordings: Recordings::new(classes),
+            recordings: Recordings::new(classes, first_coverage_counter),
             first_times: vec![Duration::ZERO; classes.len()],
             is_fit: true,
             has_restarted: false,
@@ -102,7 +170,8 @@ impl<'a> Runner<'a> {
             for class in 0..self.classes.len() {
                 if !self.recordings.is_abandoned(class) {
                     if let Err(death) = self.record(&mut worker, Some(Pass::First), class, watch)? {
-                        self.recordings.start_over_without(class, Recording::running_id(&death.position), death.cause);
+                        self.recordings.leave_out(class, Recording::running_id(&death.position), death.cause);
+                        self.recordings.start_over();
                         (watch, self.is_fit) = (named, true);
                         continue 'restart;
                     }
@@ -111,6 +180,33 @@ impl<'a> Runner<'a> {
             }
             return Ok(worker);
         }
+    }
+
+    /// Gives each class a JVM of its own, for its first run and then for `repeat`.
+    fn forked_passes(
+        &mut self,
+        watch: Option<&[&str]>,
+        repeat: impl Fn(&mut Self, &mut Worker, usize) -> Result<()>,
+    ) -> Result<()> {
+        let launcher = self.launcher;
+        let start = || launcher.start(UNMUTATED_FORM);
+        let (mut worker, mut next) = (start()?, start()?);
+        for class in 0..self.classes.len() {
+            while !self.recordings.is_abandoned(class) {
+                let death = self.record(&mut worker, Some(Pass::First), class, watch)?.err();
+                let has_tests = self.recordings.holds_for(class, Suite::has_content);
+                if has_tests {
+                    self.has_restarted = false;
+                    repeat(self, &mut worker, class)?;
+                }
+                if has_tests || death.is_some() {
+                    worker = std::mem::replace(&mut next, start()?);
+                }
+                let Some(death) = death else { break };
+                self.recordings.leave_out(class, Recording::running_id(&death.position), death.cause);
+            }
+        }
+        Ok(())
     }
 
     fn retry_failures(&mut self) -> Result<()> {
@@ -167,7 +263,10 @@ impl<'a> Runner<'a> {
     }
 
     fn finish(self, ignored_counters: &BTreeSet<u32>) -> Result<Probed> {
-        let (tree, permits, initializers) = self.recordings.finish(ignored_counters);
+        let (mut tree, permits, initializers) = self.recordings.finish(ignored_counters);
+        if self.launcher.forks_per_class {
+            tree.isolate_all();
+        }
         if let Some((name, failure)) = tree
             .set_aside()
             .find(|(_, failure)| failure.contains("java.lang.VerifyError") && failure.contains("mutabyte"))

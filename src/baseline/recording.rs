@@ -22,12 +22,19 @@ pub struct Sample {
     pub time: Duration,
     /// Sorted by counter.
     pub counts: Vec<(u32, u32)>,
+    /// The coverage probes that were hit, kept apart so that they bear on no verdict. Empty in a repeated pass.
+    pub covered: Vec<u32>,
     pub failure: Option<String>,
 }
 
 impl Sample {
     pub fn count(&self, counter: usize) -> u32 {
         self.counts.binary_search_by_key(&(counter as u32), |entry| entry.0).map_or(0, |index| self.counts[index].1)
+    }
+
+    /// The methods' counters come first.
+    pub fn methods(&self, method_count: usize) -> impl Iterator<Item = usize> {
+        self.counts.iter().map(|entry| entry.0 as usize).take_while(move |&counter| counter < method_count)
     }
 
     pub fn differs(a: Option<&Self>, b: Option<&Self>, ignored: &BTreeSet<u32>) -> bool {
@@ -40,7 +47,8 @@ impl Sample {
         }
     }
 
-    fn add(&mut self, steps: u64, time: Duration, counts: Vec<(u32, u32)>) {
+    fn add(&mut self, steps: u64, time: Duration, counts: Vec<(u32, u32)>, covered: Vec<u32>) {
+        self.covered.extend(covered);
         self.steps += steps;
         self.time += time;
         let needs_merging = !self.counts.is_empty() && !counts.is_empty();
@@ -98,6 +106,7 @@ pub struct Crashes {
 #[derive(Default)]
 pub struct Recordings {
     classes: Vec<String>,
+    first_coverage_counter: usize,
     crashes: Vec<Crashes>,
     suites: BTreeMap<SuiteKey, Suite>,
     initializers: Vec<Initializer>,
@@ -148,8 +157,13 @@ impl Suite {
 }
 
 impl Recordings {
-    pub fn new(classes: &[String]) -> Self {
-        Self { classes: classes.to_vec(), crashes: vec![Crashes::default(); classes.len()], ..Self::default() }
+    pub fn new(classes: &[String], first_coverage_counter: usize) -> Self {
+        Self {
+            classes: classes.to_vec(),
+            first_coverage_counter,
+            crashes: vec![Crashes::default(); classes.len()],
+            ..Self::default()
+        }
     }
 
     pub fn is_abandoned(&self, class: usize) -> bool {
@@ -160,13 +174,16 @@ impl Recordings {
         self.crashes[class].tests.iter().map(|(id, _)| id.clone()).collect()
     }
 
-    /// Forgets all tests, and leaves out the one that ended the JVM or, failing that, its class.
-    pub fn start_over_without(&mut self, class: usize, id: Option<String>, cause: String) {
+    /// Leaves out the test that ended the JVM or, failing that, its class.
+    pub fn leave_out(&mut self, class: usize, id: Option<String>, cause: String) {
         // A root's id is its driver's number.
         match id.filter(|id| id.parse::<usize>().is_err() && !self.skipped(class).contains(id)) {
             Some(id) => self.crashes[class].tests.push((id, cause)),
             None => self.crashes[class] = Crashes { tests: vec![], whole_class: Some(cause) },
         }
+    }
+
+    pub fn start_over(&mut self) {
         self.suites.clear();
         self.initializers.clear();
     }
@@ -175,6 +192,10 @@ impl Recordings {
         for (_, suite) in self.suites.range_mut((class, 0)..(class + 1, 0)).filter(|(_, suite)| suite.has_content()) {
             suite.sample(0, pass).failure = Some(cause.to_owned());
         }
+    }
+
+    pub fn holds_for(&self, class: usize, holds: impl Fn(&Suite) -> bool) -> bool {
+        self.suites.range((class, 0)..(class + 1, 0)).any(|(_, suite)| holds(suite))
     }
 
     pub fn classes_where(&self, holds: impl Fn(&Suite) -> bool) -> Vec<usize> {
@@ -223,11 +244,18 @@ impl Recordings {
                     });
                 }
                 Event::InitializerEnds(class) => initializing.retain(|&index| self.initializers[index].class != class),
-                Event::Counts { steps, time, counts } => match (initializing.last(), open.last()) {
-                    (Some(&initializer), _) => self.initializers[initializer].sample.add(steps, time, counts),
-                    (None, Some(&node)) => suite.sample(node, pass).add(steps, time, counts),
-                    (None, None) => {}
-                },
+                Event::Counts { steps, time, mut counts } => {
+                    let others = counts.partition_point(|entry| (entry.0 as usize) < self.first_coverage_counter);
+                    let is_repeat = matches!(pass, Pass::Second | Pass::Third);
+                    let covered = counts.drain(others..).filter(|_| !is_repeat).map(|entry| entry.0).collect();
+                    match (initializing.last(), open.last()) {
+                        (Some(&initializer), _) => {
+                            self.initializers[initializer].sample.add(steps, time, counts, covered)
+                        }
+                        (None, Some(&node)) => suite.sample(node, pass).add(steps, time, counts, covered),
+                        (None, None) => {}
+                    }
+                }
                 Event::StateChecked(changed) => {
                     for node in unchecked.drain(..).chain(open.iter().copied()) {
                         suite.nodes[node].changed_state.extend(changed.iter().cloned());

@@ -47,7 +47,8 @@ pub struct TestClass {
     pub nodes: Range<NodeId>,
     pub skipped: Vec<String>,
     pub uses_shared: bool,
-    /// It fails after the classes before it, and passes alone, as in a build that forks for each class.
+    /// It shares fresh state with no other class: the build forks for each class, or it fails after
+    /// the classes before it, and passes alone.
     pub is_isolated: bool,
 }
 
@@ -59,11 +60,22 @@ pub struct Tree {
     pub(super) crashed: Vec<(String, String)>,
     /// The most that a test took longer in a cold JVM than in a warm one.
     pub warm_up: Duration,
+    pub forks_per_class: bool,
 }
 
 impl Node {
     pub(super) fn sample(&self, pass: Pass) -> Option<&Sample> {
         self.samples[pass as usize].as_ref()
+    }
+
+    /// Its first run in each JVM.
+    pub(super) fn first_samples(&self) -> impl Iterator<Item = &Sample> {
+        [Pass::First, Pass::Alone].into_iter().filter_map(|pass| self.sample(pass))
+    }
+
+    /// By program-wide number, perhaps with repeats.
+    pub(super) fn methods_executed(&self, method_count: usize) -> impl Iterator<Item = usize> {
+        self.first_samples().flat_map(move |sample| sample.methods(method_count))
     }
 
     fn failure(&self) -> Option<&str> {
@@ -144,6 +156,18 @@ impl Tree {
             uses_shared: suite.uses_shared,
         });
         root
+    }
+
+    /// For a build that gives each class its own JVM. A class that changes static state stays out of
+    /// the warm state, where others would see the change.
+    pub(super) fn isolate_all(&mut self) {
+        for class in &mut self.classes {
+            class.is_isolated = true;
+            let nodes = &mut self.nodes[class.nodes.clone()];
+            let changes_state = nodes.iter().any(|node| !node.changed_state.is_empty());
+            nodes.iter_mut().for_each(|node| node.needs_fresh |= changes_state);
+        }
+        self.forks_per_class = true;
     }
 
     pub fn class_of(&self, node: NodeId) -> &TestClass {

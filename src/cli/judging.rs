@@ -37,6 +37,12 @@ pub struct JudgingArgs {
     /// Which tests each mutant faces
     #[arg(long, default_value = "covering")]
     selection: Selection,
+    /// Record every test that kills each mutant, which shows redundant tests and subsumed mutants
+    #[arg(long)]
+    pub matrix: bool,
+    /// Seconds for the rerun that finds the values behind survivors; 0 for none [default: 5% of the run]
+    #[arg(long, value_parser = parse_seconds_or_zero, value_name = "SECONDS")]
+    explain_for: Option<Duration>,
 }
 
 impl WorkerArgs {
@@ -47,26 +53,40 @@ impl WorkerArgs {
             reversed: self.reverse_order,
             selection: Selection::default(),
             names_tests_by_block: false,
+            wants_every_killer: false,
+            explain_for: None,
         }
     }
 }
 
 impl JudgingArgs {
     pub fn settings(&self) -> Settings {
-        Settings { selection: self.selection, ..self.workers.settings() }
+        Settings {
+            selection: self.selection,
+            wants_every_killer: self.matrix,
+            explain_for: self.explain_for,
+            ..self.workers.settings()
+        }
     }
 
     /// Whether a mutant that one module's tests have detected must face the other modules' too.
     pub fn wants_every_killer(&self) -> bool {
-        false
+        self.matrix
     }
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, String> {
+fn parse_seconds_or_zero(text: &str) -> Result<Duration, String> {
     let duration =
         text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration
-        .filter(|duration| !duration.is_zero() && *duration <= MAX_TIMEOUT)
+        .filter(|duration| *duration <= MAX_TIMEOUT)
+        .ok_or_else(|| "give seconds, up to a day, as in 5 or 0.5".into())
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    parse_seconds_or_zero(text)
+        .ok()
+        .filter(|duration| !duration.is_zero())
         .ok_or_else(|| "give seconds, above zero and up to a day, as in 5 or 0.5".into())
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::baseline::{Baseline, Health, Tree};
 use crate::exit::Exit;
-use crate::jvm::protocol::{Launch, Limits, NodeDescription, NodeId, Request, Slot, TrialReport};
+use crate::jvm::protocol::{Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
 use crate::jvm::{Launcher, Worker};
 use crate::project::Program;
 
@@ -53,6 +53,8 @@ pub struct Trial<'a> {
     pub launches: &'a [Launch],
     /// Tests whose failure does not count, beside those that the baseline set aside.
     pub set_aside: &'a [NodeId],
+    /// Tests that are known to detect the mutant, so that their failure is no news.
+    pub known_killers: &'a [NodeId],
 }
 
 /// A worker, with what it has been told.
@@ -107,6 +109,27 @@ impl<'a> Bench<'a> {
     pub fn retire(&mut self) {
         self.main = None;
         self.warm_generation += 1;
+    }
+
+    /// Whether it has a JVM whose warm state is ready for use.
+    pub fn is_warm(&self) -> bool {
+        self.main.as_ref().is_some_and(|jvm| jvm.warm.is_some())
+    }
+
+    /// Sends a request that gets no reply, to the JVM that the next warm trial runs in.
+    pub fn tell(&mut self, request: &Request) -> Result<()> {
+        let jvm = match self.main.take() {
+            Some(jvm) => jvm,
+            None => self.new_jvm(false)?,
+        };
+        self.main.insert(jvm).worker.send(request);
+        Ok(())
+    }
+
+    /// `None` if the JVM that saw them is gone.
+    pub fn sightings(&mut self) -> Result<Option<Sightings>> {
+        let Some(jvm) = &mut self.main else { return Ok(None) };
+        Ok(jvm.worker.ask(&Request::Collect, Sightings::decode, &|| true)?.ok())
     }
 
     pub fn run(&mut self, trial: Trial) -> Result<TrialReport> {
@@ -203,7 +226,7 @@ impl Jvm {
                 }
             }
         }
-        let masked = &[&workshop.red, trial.set_aside].concat();
+        let masked = &[&workshop.red, trial.set_aside, trial.known_killers].concat();
         let request = Request::Trial {
             slot,
             renew,

@@ -131,7 +131,7 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Each node that was set aside, and why.
-    pub fn into_set_aside(self) -> Vec<(NodeId, String)> {
+    pub fn take_set_aside(&self) -> Vec<(NodeId, String)> {
         let explain = |(node, (defect, failure))| match defect {
             Defect::Flaky => (node, format!("flaky: {failure}")),
             Defect::Broken => (node, format!("passed at first, and now fails every time: {failure}")),

@@ -2,23 +2,25 @@
 
 mod bench;
 mod control;
+mod explain;
 mod knowledge;
 mod limits;
+mod matrix;
 mod reference;
 mod rules;
 
 use std::sync::Mutex;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, CallGraph};
 use crate::exit::Exit;
 use crate::jvm::protocol::{Ending, NodeId, Setback};
 use crate::jvm::{Launcher, Worker};
 use crate::mutate::Mutant;
-use crate::outcome::Status;
+use crate::outcome::{Explanation, Status};
 use crate::plan::{Planner, Rung, Selection};
 use crate::project::Program;
 use crate::weave::Woven;
@@ -43,11 +45,29 @@ pub struct Verdict {
     /// The dearest way in which it was run.
     pub rung: Option<Rung>,
     pub time: Duration,
+    /// For a survivor.
+    pub explanation: Option<Explanation>,
+    /// Its method's focal tests all missed it.
+    pub by_accident: bool,
+    /// For the matrix: every node that detects it, and those that might and were not tried.
+    pub killers: Vec<NodeId>,
+    pub untried: Vec<NodeId>,
 }
 
 impl Verdict {
     pub fn new(status: Status, reason: Option<String>) -> Self {
-        Self { status, killer: None, reason, tests_run: 0, rung: None, time: Duration::ZERO }
+        Self {
+            status,
+            killer: None,
+            reason,
+            tests_run: 0,
+            rung: None,
+            time: Duration::ZERO,
+            explanation: None,
+            by_accident: false,
+            killers: Vec::new(),
+            untried: Vec::new(),
+        }
     }
 
     /// A test that fails on a refusal has met a mutant that turns on the user's files. If all pass
@@ -69,11 +89,15 @@ impl Verdict {
 
     /// Our own failure earns the mutant no credit. Only an error with a known cause ends the run.
     fn or_error(result: Result<Self>) -> Result<Self> {
-        result.or_else(|error| match Exit::of(&error) {
-            Exit::Internal => Ok(Self::new(Status::Error, Some(format!("{error:#}")))),
-            _ => Err(error),
+        result.or_else(|error| {
+            if is_ours(&error) { Ok(Self::new(Status::Error, Some(format!("{error:#}")))) } else { Err(error) }
         })
     }
+}
+
+/// Whether it is a failure of ours, rather than bad input or an interruption.
+fn is_ours(error: &anyhow::Error) -> bool {
+    Exit::of(error) == Exit::Internal
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +110,9 @@ pub struct Settings {
     pub selection: Selection,
     /// Whether the outcome is to name the tests that execute each block of code.
     pub names_tests_by_block: bool,
+    pub wants_every_killer: bool,
+    /// How long the rerun that explains survivors may take; `None` for a small share of the run.
+    pub explain_for: Option<Duration>,
 }
 
 impl Settings {
@@ -102,6 +129,9 @@ pub struct Case<'a> {
     pub launcher: &'a Launcher<'a>,
     pub baseline: &'a Baseline,
     pub planner: &'a Planner<'a>,
+    pub calls: &'a CallGraph<'a>,
+    /// When the baseline started.
+    pub started: Instant,
     pub settings: Settings,
 }
 
@@ -111,6 +141,8 @@ pub struct Judged {
     /// The tests that passed the baseline and later failed without a mutant, with the failure.
     pub set_aside: Vec<(NodeId, String)>,
     pub stopped_by: Option<anyhow::Error>,
+    /// Of the time taken, what went into explaining survivors.
+    pub explaining: Duration,
 }
 
 /// `warmed` is the baseline's JVM, and `started` are further ones that load the first schema.
@@ -131,7 +163,7 @@ pub fn judge_all(
         verdicts[mutant] = Some(verdict);
     };
     let mut waiting: Vec<usize> = (0..case.mutants.len()).collect();
-    let mut stopped_by = None;
+    let (mut stopped_by, mut warmest) = (None, None);
     // A test that proves flaky takes its kills with it, and those mutants go round again.
     while !waiting.is_empty() && stopped_by.is_none() {
         let (batches, effort) = batches(case, &waiting);
@@ -141,12 +173,13 @@ pub fn judge_all(
             Some(worker) => Bench::adopting_baseline(&workshop, worker, &mutated_classes(case)),
             None => Bench::new(&workshop, started.pop()),
         };
-        let judges: Vec<Judge> = (0..workers).map(bench).map(|bench| Judge::new(case, &knowledge, bench)).collect();
+        let mut judges: Vec<Judge> = (0..workers).map(bench).map(|bench| Judge::new(case, &knowledge, bench)).collect();
         started.clear();
-        stopped_by = share_out(judges, batches, |judge, batch| {
+        stopped_by = share_out(judges.iter_mut().collect(), batches, |judge, batch| {
             batch.into_iter().try_for_each(|mutant| judge.judge(mutant, &record))
         })
         .err();
+        warmest = judges.into_iter().min_by_key(|judge| !judge.bench.is_warm());
 
         let verdicts = verdicts.lock().expect("the workers have finished");
         let is_tainted = |verdict: &Verdict| verdict.killer.is_some_and(|killer| knowledge.is_flaky(killer));
@@ -161,7 +194,14 @@ pub fn judge_all(
             *verdict = Some(Verdict::new(Status::NoCoverage, None));
         }
     }
-    Judged { verdicts, set_aside: knowledge.into_set_aside(), stopped_by }
+    let start = Instant::now();
+    let explained = explain::explain(case, warmest.filter(|_| stopped_by.is_none()), &mut verdicts);
+    Judged {
+        verdicts,
+        set_aside: knowledge.take_set_aside(),
+        stopped_by: stopped_by.or(explained.err()),
+        explaining: start.elapsed(),
+    }
 }
 
 fn mutated_classes<'a>(case: &Case<'a>) -> Vec<&'a str> {

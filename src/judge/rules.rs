@@ -23,13 +23,15 @@ const REPEATS: usize = 3;
 const MAX_REPEATS_OF_A_STAGE: usize = 5;
 
 pub struct Judge<'a> {
-    case: &'a Case<'a>,
+    pub(super) case: &'a Case<'a>,
     pub(super) tree: &'a Tree,
     pub(super) knowledge: &'a Knowledge<'a>,
     pub(super) bench: Bench<'a>,
     history: WarmHistory,
     /// Survivors that may have spoiled the warm state, each with the test that noticed.
     suspects: Vec<(usize, NodeId)>,
+    /// While the matrix looks for the current mutant's further killers.
+    pub(super) known_killers: Vec<NodeId>,
 }
 
 /// What has happened in the current warm state.
@@ -42,7 +44,7 @@ struct WarmHistory {
 }
 
 /// The progress of one mutant.
-struct Hearing<'a> {
+pub(super) struct Hearing<'a> {
     switch: Switch<'a>,
     /// Each stage, and whether its limits are the deciding ones.
     agenda: VecDeque<(Stage, bool)>,
@@ -51,10 +53,11 @@ struct Hearing<'a> {
     unexplained: Vec<NodeId>,
     reached: bool,
     refusal: Option<String>,
-    tests_run: usize,
+    pub tests_run: usize,
     /// The dearest so far.
     rung: Option<Rung>,
-    last_rung: Rung,
+    /// The stage that ran last.
+    last: Stage,
 }
 
 /// One stage, as it is being run.
@@ -66,7 +69,26 @@ pub(super) struct Attempt {
     is_patient: bool,
 }
 
-impl Hearing<'_> {
+impl<'a> Hearing<'a> {
+    pub(super) fn new(switch: Switch<'a>, stages: Vec<Stage>) -> Self {
+        Self {
+            switch,
+            agenda: stages.into_iter().map(|stage| (stage, false)).collect(),
+            suspicions: 0,
+            unexplained: Vec::new(),
+            reached: false,
+            refusal: None,
+            tests_run: 0,
+            rung: None,
+            last: Stage { rung: Rung::Warm, tests: Vec::new() },
+        }
+    }
+
+    /// The tests that have not been seen to pass for good.
+    fn unsettled(&self) -> impl Iterator<Item = NodeId> {
+        self.agenda.iter().map(|(stage, _)| stage).chain([&self.last]).flat_map(|stage| &stage.tests).copied()
+    }
+
     fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
         if !tests.is_empty() {
             self.agenda.push_front((Stage { rung, tests }, is_patient));
@@ -83,6 +105,7 @@ impl<'a> Judge<'a> {
             bench,
             history: WarmHistory::default(),
             suspects: Vec::new(),
+            known_killers: Vec::new(),
         }
     }
 
@@ -107,35 +130,22 @@ impl<'a> Judge<'a> {
         }
         let planned: Vec<NodeId> = stages.iter().flat_map(|stage| &stage.tests).copied().collect();
         if planned.is_empty() {
-            return Ok(Verdict::new(
-                Status::Survived,
-                Some("no test reaches it with a value that the change would affect".into()),
-            ));
+            let reason = if self.case.planner.left_out(mutant).is_empty() {
+                "no test reaches it with a value that the change would affect"
+            } else {
+                "no selected test can tell it from the original"
+            };
+            return Ok(Verdict::new(Status::Survived, Some(reason.into())));
         }
         let start = Instant::now();
         let neighbourhood = (self.case.mutants[mutant].class, Some(self.case.mutants[mutant].method));
-        self.knowledge.prefer_killers(neighbourhood, &mut stages[0].tests);
-        let agenda = stages.into_iter().map(|stage| (stage, false)).collect();
-        let mut hearing = Hearing {
-            switch,
-            agenda,
-            suspicions: 0,
-            unexplained: Vec::new(),
-            reached: false,
-            refusal: None,
-            tests_run: 0,
-            rung: None,
-            last_rung: Rung::Warm,
-        };
-
-        let mut detection = self.hear(&mut hearing)?;
-        if let Some(setback) = &detection
-            && !self.holds_in_company(&mut hearing, setback)?
+        for (_, stage) in stages.iter_mut().enumerate().filter(|(index, stage)| *index == 0 || stage.rung == Rung::Warm)
         {
-            hearing.agenda.retain(|(stage, _)| stage.rung > Rung::LoaderInOrder);
-            hearing.next(Rung::LoaderInOrder, planned.clone(), true);
-            detection = self.hear(&mut hearing)?;
+            self.knowledge.prefer_killers(neighbourhood, &mut stage.tests);
         }
+        let for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
+        let mut hearing = Hearing::new(switch, stages);
+        let mut detection = self.detect(&mut hearing, &planned)?;
         if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
             // Something that outlives a class loader answered in its place.
             hearing.next(Rung::Jvm, planned.clone(), true);
@@ -150,23 +160,51 @@ impl<'a> Judge<'a> {
             );
         }
         let killer = detection.as_ref().map(|setback| self.tree.unit_of(setback.node));
-        for test in hearing.unexplained.iter().copied().filter(|&test| Some(test) != killer) {
-            self.audit(test)?;
-        }
+        self.audit_unexplained(&hearing, killer)?;
         match killer {
             Some(killer) => self.knowledge.killed(neighbourhood, killer),
             None if hearing.rung == Some(Rung::Warm) => self.history().survivors.push(mutant),
             None => {}
         }
-        let verdict = Verdict::of(detection, hearing.refusal);
-        Ok(Verdict { tests_run: hearing.tests_run, rung: hearing.rung, time: start.elapsed(), ..verdict })
+        let planner = self.case.planner;
+        let by_accident = killer.is_some_and(|killer| {
+            !planner.focal_tests(mutant).is_empty()
+                && !hearing.unsettled().chain([killer]).any(|test| planner.is_focal(mutant, test))
+        });
+        let verdict = Verdict::of(detection.clone(), hearing.refusal);
+        let mut verdict = Verdict {
+            tests_run: hearing.tests_run,
+            rung: hearing.rung,
+            by_accident: by_accident && verdict.status.is_detected(),
+            ..verdict
+        };
+        if let (Some(stages), Some(first), true) = (for_matrix, detection, verdict.status.is_detected()) {
+            self.find_every_killer(switch, stages, &first, &mut verdict)?;
+        }
+        Ok(Verdict { time: start.elapsed(), ..verdict })
+    }
+
+    /// The first detection that holds. `planned` are all the tests on the agenda.
+    pub(super) fn detect(&mut self, hearing: &mut Hearing, planned: &[NodeId]) -> Result<Option<Setback>> {
+        match self.hear(hearing)? {
+            Some(setback) if !self.holds_in_company(hearing, &setback)? => {
+                hearing.agenda.retain(|(stage, _)| stage.rung > Rung::LoaderInOrder);
+                hearing.next(Rung::LoaderInOrder, planned.to_vec(), true);
+                self.hear(hearing)
+            }
+            detection => Ok(detection),
+        }
+    }
+
+    pub(super) fn audit_unexplained(&mut self, hearing: &Hearing, killer: Option<NodeId>) -> Result<()> {
+        hearing.unexplained.iter().filter(|&&test| Some(test) != killer).try_for_each(|&test| self.audit(test))
     }
 
     /// A kill can rest on static state that the suite would not have built by then, or that an
     /// earlier test would have put right. Where it might, it must hold after those tests alone.
     fn holds_in_company(&mut self, hearing: &mut Hearing, kill: &Setback) -> Result<bool> {
         let company = self.case.planner.company(hearing.switch.number, self.tree.unit_of(kill.node));
-        let Some(tests) = company.filter(|_| hearing.last_rung < Rung::LoaderInOrder) else { return Ok(true) };
+        let Some(tests) = company.filter(|_| hearing.last.rung < Rung::LoaderInOrder) else { return Ok(true) };
         let admitted = self.knowledge.admit(Stage { rung: Rung::Loader, tests: tests.clone() }).0;
         let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
         let attempt = self.prepare(Stage { rung, tests }, false, false);
@@ -182,7 +220,7 @@ impl<'a> Judge<'a> {
             let mut admitted = admitted.into_iter().flat_map(|stage| isolate(self.tree, stage));
             let Some(stage) = admitted.next() else { continue };
             hearing.agenda.extend(admitted.map(|dearer| (dearer, is_patient)));
-            (hearing.rung, hearing.last_rung) = (hearing.rung.max(Some(stage.rung)), stage.rung);
+            (hearing.rung, hearing.last) = (hearing.rung.max(Some(stage.rung)), stage.clone());
             let repeats = attempts.entry((stage.clone(), self.knowledge.masked().len())).or_insert(0);
             *repeats += 1;
             ensure!(*repeats <= MAX_REPEATS_OF_A_STAGE, "its tests behave differently in each run");
@@ -218,7 +256,8 @@ impl<'a> Judge<'a> {
         limits: Limits,
         launches: &[Launch],
     ) -> Result<TrialReport> {
-        self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked() })
+        let known_killers = if mutant.is_some() { &self.known_killers[..] } else { &[] };
+        self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked(), known_killers })
     }
 
     fn attempt(&mut self, hearing: &mut Hearing, attempt: &Attempt) -> Result<Option<Setback>> {

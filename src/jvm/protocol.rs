@@ -50,6 +50,15 @@ pub enum Request<'a> {
         masked: &'a [NodeId],
         launches: &'a [Launch],
     },
+    /// Hot-swaps every copy of these classes for the given bytes, for good.
+    Define(&'a [(&'a str, Vec<u8>)]),
+    /// Starts to trace the calls of one method, and with `deeply` the state that they leave.
+    Trace {
+        method: usize,
+        deeply: bool,
+    },
+    /// The reply is the [`Sightings`] since the last such request.
+    Collect,
 }
 
 pub struct NodeDescription<'a> {
@@ -187,6 +196,18 @@ impl Request<'_> {
                     numbers(out, &launch.selected);
                 });
             }
+            Self::Define(classes) => {
+                out.u8(6);
+                out.list(classes, |out, (name, bytes)| {
+                    out.blob(name.as_bytes());
+                    out.blob(bytes);
+                });
+            }
+            Self::Trace { method, deeply } => {
+                out.raw(&[7, deeply.into()]);
+                out.u32(method as u32);
+            }
+            Self::Collect => out.u8(8),
         }
         message
     }
@@ -338,5 +359,51 @@ impl TrialReport {
             tests_run: 1,
             ..Self::default()
         })
+    }
+}
+
+/// What the watching forms have reported. Values are written as in Java.
+#[derive(Default)]
+pub struct Sightings {
+    pub operands: Vec<OperandsSeen>,
+    pub trace: Trace,
+}
+
+pub struct OperandsSeen {
+    pub number: usize,
+    /// Whether there were more than were kept.
+    pub is_sample: bool,
+    /// The distinct sets of operands.
+    pub values: Vec<Vec<String>>,
+}
+
+/// The outermost calls of the traced method.
+#[derive(Default, PartialEq)]
+pub struct Trace {
+    /// Whether each call returned, on one thread, and all the state that it left could be read.
+    pub is_complete: bool,
+    pub steps: u64,
+    /// Of each call's result and state, in order.
+    pub fingerprint: u64,
+    /// The first calls' results. An object that is no plain value is shown by its class, in angle brackets.
+    pub results: Vec<String>,
+}
+
+impl Sightings {
+    pub fn decode(reader: &mut Reader) -> Result<Self> {
+        let operands = reader.list(|reader| {
+            Ok(OperandsSeen {
+                number: number(reader)?,
+                is_sample: reader.u8()? != 0,
+                values: reader.list(|reader| reader.list(Reader::text))?,
+            })
+        })?;
+        let trace = Trace {
+            is_complete: reader.u8()? != 0,
+            steps: reader.u64()?,
+            fingerprint: reader.u64()?,
+            results: reader.list(Reader::text)?,
+        };
+        Ok(Self { operands, trace })
     }
 }

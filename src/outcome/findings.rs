@@ -102,7 +102,8 @@ impl Outcome {
     pub fn tests_that_kill_nothing(&self) -> TestSet {
         let killers = TestSet::union(self.rows().map(|(_, row)| &row.killers));
         let known = if self.has_matrix && !self.is_lower_bound() { self.test_table.len() } else { 0 };
-        (0..known as TestId).filter(|&test| !killers.contains(test)).collect()
+        let is_set_aside = |test: TestId| self.tests_set_aside.iter().any(|aside| aside.name == self.test_name(test));
+        (0..known as TestId).filter(|&test| !killers.contains(test) && !is_set_aside(test)).collect()
     }
 
     /// Tests that kill something, and that could all go together without a kill being lost. Those

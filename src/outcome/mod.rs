@@ -238,18 +238,23 @@ impl Module {
     }
 }
 
+/// Below its root; `None` without debug information.
+pub fn source_file(class: &crate::project::Class) -> Option<String> {
+    let package = &class.stored.name[..class.stored.name.rfind('/').map_or(0, |slash| slash + 1)];
+    class.file.source_file().map(|file| format!("{package}{}", text(file)))
+}
+
 impl Change {
     pub fn of(mutant: &Mutant, program: &Program) -> Self {
         let class = &program.classes[mutant.class];
         let method = &class.file.methods[mutant.method];
-        let package = &class.stored.name[..class.stored.name.rfind('/').map_or(0, |slash| slash + 1)];
         Self {
             id: mutant.id,
             module: class.stored.module.clone(),
             class: class.name.clone(),
             method: text(method.name).into(),
             descriptor: text(method.descriptor).into(),
-            file: class.file.source_file().map(|file| format!("{package}{}", text(file))),
+            file: mutant.source_file.clone().or_else(|| source_file(class)),
             line: mutant.line,
             operator: mutant.operator.name.into(),
             description: mutant.description.clone(),

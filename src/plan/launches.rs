@@ -17,12 +17,16 @@ pub fn alone(tree: &Tree, unit: NodeId) -> Launch {
 
 /// Gives each class that cannot share fresh state with others a stage of its own.
 pub fn isolate(tree: &Tree, stage: Stage) -> Vec<Stage> {
-    let mut groups: BTreeMap<Option<NodeId>, Vec<NodeId>> = BTreeMap::new();
+    let (mut stages, mut places) = (Vec::new(), BTreeMap::new());
     for test in stage.tests {
         let is_isolated = stage.rung != Rung::Warm && tree.class_of(test).is_isolated;
-        groups.entry(is_isolated.then(|| tree.root_of(test))).or_default().push(test);
+        let place = *places.entry(is_isolated.then(|| tree.root_of(test))).or_insert(stages.len());
+        if place == stages.len() {
+            stages.push(Stage { rung: stage.rung, tests: Vec::new() });
+        }
+        stages[place].tests.push(test);
     }
-    groups.into_values().map(|tests| Stage { rung: stage.rung, tests }).collect()
+    stages
 }
 
 pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {

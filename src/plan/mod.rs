@@ -1,13 +1,14 @@
 //! For each mutant: which tests, in what order, warm or fresh. Pure.
 
 mod launches;
+mod selection;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::baseline::{Evidence, Footprint, Footprints, Health, Probed, StaticFlow, Tree};
+use crate::baseline::{Evidence, FocalTests, Footprint, Footprints, Health, Probed, StaticFlow, Survey, Tree};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
 pub use crate::outcome::Selection;
@@ -49,6 +50,7 @@ pub struct Stage {
 pub struct Planner<'a> {
     pub tree: &'a Tree,
     pub flow: StaticFlow,
+    pub focal: FocalTests,
     program: &'a Program<'a>,
     mutants: &'a [&'a Mutant],
     evidence: Vec<Evidence>,
@@ -63,10 +65,11 @@ impl<'a> Planner<'a> {
         program: &'a Program<'a>,
         mutants: &'a [&'a Mutant],
         woven: &Woven,
-        footprints: &'a Footprints<'a>,
+        survey: &'a Survey<'a>,
         probed: &'a Probed,
         selection: Selection,
     ) -> Self {
+        let (tree, footprints) = (&probed.baseline.tree, &survey.footprints);
         let (evidence, flow) = rayon::join(
             || Evidence::gather(probed, program, mutants, woven),
             || StaticFlow::trace(probed, program, footprints),
@@ -74,7 +77,8 @@ impl<'a> Planner<'a> {
         let initializers: BTreeSet<usize> =
             evidence.iter().flat_map(|evidence| &evidence.initializers).copied().collect();
         let dependents = initializers.into_par_iter().map(|class| (class, flow.dependents(class))).collect();
-        Self { tree: &probed.baseline.tree, flow, program, mutants, evidence, footprints, dependents, selection }
+        let focal = survey.oracles.link(tree);
+        Self { tree, flow, focal, program, mutants, evidence, footprints, dependents, selection }
     }
 
     /// Whether a test that counts executes the mutant. `is_flaky` names further tests that do not.
@@ -100,8 +104,27 @@ impl<'a> Planner<'a> {
         tests + FRESH_STATE * u32::from(evidence.is_lazy || !evidence.initializers.is_empty())
     }
 
+    /// The smallest runnable parts of the suite that execute the mutant, likeliest first, and whether
+    /// running them warm executes it in every way that the suite does.
+    pub fn warm_covering_units(&self, mutant: usize) -> (Vec<NodeId>, bool) {
+        let mut units = self.units(self.covering(mutant));
+        let all = units.len();
+        units.retain(|&unit| !self.tree.nodes[unit].needs_fresh);
+        let is_all = units.len() == all
+            && !self.evidence[mutant].reached_by_initializer
+            && self.covering(mutant).all(|node| !self.tree.nodes[node].is_uneven);
+        (self.likeliest_first(mutant, units), is_all)
+    }
+
+    /// Whether it may change a value in a test or a class initialiser.
+    pub fn infects(&self, mutant: usize) -> bool {
+        let evidence = &self.evidence[mutant];
+        !evidence.initializers.is_empty()
+            || evidence.infected.iter().any(|&node| self.tree.nodes[node].health != Health::Red)
+    }
+
     /// Empty if no test could tell the mutant from the original.
-    pub fn stages(&self, mutant: usize) -> Vec<Stage> {
+    fn covering_stages(&self, mutant: usize) -> Vec<Stage> {
         let evidence = &self.evidence[mutant];
         let infected = self.likeliest_first(mutant, self.units(evidence.infected.iter().copied()));
         let is_run_once = evidence.is_lazy || !evidence.initializers.is_empty();
@@ -129,9 +152,20 @@ impl<'a> Planner<'a> {
             fresh.extend(self.misled_by_warm_state(mutant));
             vec![stage(Rung::Warm, warm), stage(Rung::Loader, self.units(fresh))]
         };
+        if self.tree.forks_per_class {
+            // What a class does to its JVM must not reach another class.
+            let changes_jvm = |&unit: &NodeId| {
+                self.tree.descendants(unit).chain(self.tree.lineage(unit)).any(|node| self.flow.changes_jvm(node))
+            };
+            let tests = stages
+                .iter_mut()
+                .flat_map(|stage| stage.tests.extract_if(.., |unit| changes_jvm(unit)))
+                .collect::<Vec<_>>();
+            stages.push(stage(Rung::Jvm, self.units(tests)));
+        }
         if evidence.initializers.iter().any(|&class| self.flow.initializer_changes_jvm(class)) {
             stages.push(stage(Rung::WholeSuite, self.tree.roots().collect()));
-        } else {
+        } else if !self.tree.forks_per_class {
             stages.push(stage(
                 Rung::Jvm,
                 self.units(evidence.infected.iter().copied().filter(|&node| self.flow.changes_jvm(node))),
@@ -146,7 +180,7 @@ impl<'a> Planner<'a> {
     pub fn company(&self, mutant: usize, killer: NodeId) -> Option<Vec<NodeId>> {
         let (change, initializers) = (self.mutants[mutant], &self.evidence[mutant].initializers);
         let touched = self.flow.changing_state_touched_by(self.tree, killer);
-        let removes_call = change.operator.name == "VOID_METHOD_CALLS";
+        let removes_call = change.drops_writes();
         let below =
             if touched.is_empty() && !removes_call { Footprint::default() } else { self.footprints.below(change) };
         let is_key =
@@ -163,7 +197,8 @@ impl<'a> Planner<'a> {
         let earlier =
             self.flow.writers(&changing).chain(self.flow.readers(initializers).filter(|_| !initializers.is_empty()));
         let mut tests = self.units(earlier.filter(|&node| node < killer && self.tree.nodes[node].children.is_empty()));
-        tests.retain(|&test| test != killer);
+        let (root, is_isolated) = (self.tree.root_of(killer), self.tree.class_of(killer).is_isolated);
+        tests.retain(|&test| test != killer && (!is_isolated || self.tree.root_of(test) == root));
         if tests.len() > 2 * COMPANY {
             tests.drain(COMPANY..tests.len() - COMPANY);
         }
@@ -222,10 +257,10 @@ impl<'a> Planner<'a> {
         launches::outermost(tree, units)
     }
 
-    /// Cheap tests first, and those named after the mutant's class or method before the others.
+    /// Focal tests first. Then cheap tests, and those named after the mutant's class or method before the others.
     fn likeliest_first(&self, mutant: usize, mut units: Vec<NodeId>) -> Vec<NodeId> {
         let class = &self.program.classes[self.mutants[mutant].class];
-        let simple_name = class.top_level_name().rsplit('.').next().unwrap_or_default();
+        let simple_name = selection::simple_name(&class.name);
         let method = String::from_utf8_lossy(class.file.methods[self.mutants[mutant].method].name);
         // Without its first letter, `parse` is found in `testParse`.
         let method = method.get(1..).filter(|_| units.len() <= MAX_NAMES_READ);
@@ -237,7 +272,7 @@ impl<'a> Planner<'a> {
             }
             let odds = if last_class.1 { 8 } else { 1 }
                 * if method.is_some_and(|method| node.id.contains(method)) { 4 } else { 1 };
-            (node.cost + LAUNCH_COST) / odds
+            (!self.is_focal(mutant, unit), (node.cost + LAUNCH_COST) / odds)
         });
         units
     }

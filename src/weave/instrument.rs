@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::coverage::{Layout, MethodProbes};
 use super::plain::mutation;
 use super::{Emitter, Numbered};
 use crate::classfile::{ClassFile, TooLarge};
@@ -19,6 +20,31 @@ pub(super) fn instrument(
     counter: usize,
     count_loops: bool,
     mutants: &[Numbered],
+    at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+) -> Result<bool> {
+    rewrite(file, body, counter, count_loops, None, mutants, at_site)
+}
+
+/// As [`instrument`], with the method's coverage probes if it has room for them too.
+pub(super) fn instrument_covering(
+    file: &mut ClassFile<'_>,
+    body: &Body,
+    counter: usize,
+    coverage: &Layout,
+    mutants: &[Numbered],
+    mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+) -> Result<bool> {
+    let mut attempt = |probes: Option<&MethodProbes>| rewrite(file, body, counter, true, probes, mutants, &mut at_site);
+    Ok(coverage.weave(body, counter, |probes| attempt(Some(probes)))? || attempt(None)?)
+}
+
+fn rewrite(
+    file: &mut ClassFile<'_>,
+    body: &Body,
+    counter: usize,
+    count_loops: bool,
+    coverage: Option<&MethodProbes>,
+    mutants: &[Numbered],
     mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
 ) -> Result<bool> {
     let mut mutations: Vec<Vec<(usize, Mutation)>> = body.code.insns.iter().map(|_| Vec::new()).collect();
@@ -28,14 +54,17 @@ pub(super) fn instrument(
         }
     }
     let is_initializer = body.method.name == b"<clinit>";
-    let mut rewrite = || {
+    let mut emit = || {
         let mut emitter = Emitter::new(body, &mut file.pool);
         if is_initializer {
             emitter.call_with_class_name("initializerStarts")?;
         }
         emitter.call_with(counter, "enter", "(I)V")?;
         for (site, insn) in body.code.insns.iter().enumerate() {
-            emitter.editor.begin(site);
+            match coverage {
+                Some(probes) => probes.begin(&mut emitter, site)?,
+                None => emitter.editor.begin(site),
+            }
             if count_loops && insn.targets().any(|target| target <= site) {
                 emitter.call("step", "()V")?;
             }
@@ -51,7 +80,7 @@ pub(super) fn instrument(
         let code = emitter.finish()?;
         file.set_code(body.index, code)
     };
-    match rewrite() {
+    match emit() {
         Err(error) if error.is::<TooLarge>() => Ok(false),
         result => result.map(|()| true),
     }

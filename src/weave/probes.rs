@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::coverage::Layout;
 use super::effects::Effects;
 use super::infection;
-use super::{Counters, Numbered, count_steps, in_method, instrument};
+use super::{Counters, Numbered, count_steps, in_method, instrument_covering};
 
 use crate::mutate::{Body, Infection};
 use crate::project::Class;
@@ -39,12 +40,13 @@ pub(super) fn weave(
     mutants: &[Numbered],
     counters: Counters,
     effects: &Effects,
+    coverage: &Layout,
 ) -> Result<(Vec<u8>, HashMap<usize, Probe>)> {
     let mut file = class.file.clone();
     let mut probes = HashMap::new();
     for body in bodies {
         let (counter, mutants) = (class.first_method + body.index, in_method(mutants, body));
-        let fits = instrument(&mut file, body, counter, true, &mutants, |emitter, site, mutations| {
+        let fits = instrument_covering(&mut file, body, counter, coverage, &mutants, |emitter, site, mutations| {
             for (number, mutation) in mutations {
                 emitter.call_with(counters.reached(*number), "count", "(I)V")?;
                 let probe = match &mutation.infection {

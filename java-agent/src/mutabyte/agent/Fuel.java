@@ -37,7 +37,7 @@ final class Fuel {
      * floorSteps}, and also past {@code ceilingSteps} or {@code maxCpuNanos}.
      */
     static long restart(long floorSteps, long ceilingSteps, long maxCpuNanos) {
-        long used = granted - Probes.fuel;
+        long used = used();
         floor = floorSteps;
         ceiling = ceilingSteps;
         cpuNanos = maxCpuNanos;
@@ -46,6 +46,11 @@ final class Fuel {
         granted = 0;
         Probes.fuel = 0;
         return used;
+    }
+
+    /** The steps of the current count. */
+    static long used() {
+        return granted - Probes.fuel;
     }
 
     static long unlimited() {

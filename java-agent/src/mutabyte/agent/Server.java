@@ -19,6 +19,9 @@ public final class Server {
     private static final int DESCRIBE = 3;
     private static final int PERMIT = 4;
     private static final int TRIAL = 5;
+    private static final int DEFINE = 6;
+    private static final int TRACE = 7;
+    private static final int COLLECT = 8;
 
     static final int DONE = 0;
     private static final int BROKEN = 1;
@@ -47,7 +50,7 @@ public final class Server {
         }
     }
 
-    /** Swaps, descriptions and permits get no reply: a failure shows in place of the next one. */
+    /** Where a request gets no reply, a failure shows in place of the next one. */
     private static void answer(ByteBuffer request) throws Exception {
         int kind = request.get();
         switch (kind) {
@@ -74,6 +77,15 @@ public final class Server {
                 int slot = request.get();
                 boolean renew = request.get() != 0;
                 state(slot, renew).execute(new Trial(request, testClasses, renew));
+                break;
+            case DEFINE:
+                Swapper.define(request);
+                break;
+            case TRACE:
+                Watch.trace(request.get() != 0, request.getInt());
+                break;
+            case COLLECT:
+                Watch.collect(new Wire().u8(DONE).flag(true)).send();
                 break;
             default:
                 throw new IllegalArgumentException("unknown request " + kind);

@@ -60,8 +60,8 @@ final class StaticState {
     private static StaticState instance;
 
     private final Map<String, Long> hashes = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Field[]> instanceFields = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Field[]> staticFields = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Field[]> instanceFields = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Field[]> staticFields = new ConcurrentHashMap<>();
     private JdkSettings settings = new JdkSettings();
     private long credit;
 
@@ -149,7 +149,9 @@ final class StaticState {
             add(threadLocals.get(value), pending);
         } else {
             // The JDK's cleaners are references that refuse to be read.
-            if (value instanceof Reference && type.getName().startsWith("java.") && !type.getName().contains("Clean")) {
+            if (value instanceof Reference
+                    && type.getName().startsWith("java.")
+                    && !type.getName().contains("Clean")) {
                 add(((Reference<?>) value).get(), pending);
             }
             addValues(fieldsOf(type, false), value, pending);
@@ -172,7 +174,7 @@ final class StaticState {
         pending.add(value == null ? NULL : value);
     }
 
-    private Field[] fieldsOf(Class<?> type, boolean statics) {
+    static Field[] fieldsOf(Class<?> type, boolean statics) {
         Map<Class<?>, Field[]> cache = statics ? staticFields : instanceFields;
         Field[] known = cache.get(type);
         if (known == null) {
@@ -214,7 +216,7 @@ final class StaticState {
         }
     }
 
-    private static boolean isOpaque(Class<?> type) {
+    static boolean isOpaque(Class<?> type) {
         for (String prefix : OPAQUE) {
             if (type.getName().startsWith(prefix)) {
                 return true;

@@ -5,11 +5,14 @@ import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives every loader's copy of a project class its woven form, on loading and by hot swap. */
@@ -17,6 +20,9 @@ public final class Swapper implements ClassFileTransformer {
     static Instrumentation instrumentation;
 
     private static final Map<String, Integer> swappedForms = new ConcurrentHashMap<>();
+
+    /** Forms that were made after this JVM started. They take the place of all others. */
+    private static final Map<String, byte[]> defined = new ConcurrentHashMap<>();
 
     /** The loader that last defined each project class, by internal name. */
     private static final Map<String, WeakReference<ClassLoader>> loaders =
@@ -46,7 +52,7 @@ public final class Swapper implements ClassFileTransformer {
         if (loader == null || name == null || redefined != null) {
             return null;
         }
-        byte[] woven = Host.wovenClass(name, formOf(name));
+        byte[] woven = currentForm(name);
         if (woven != null) {
             loaders.put(name, new WeakReference<>(loader));
         }
@@ -69,8 +75,23 @@ public final class Swapper implements ClassFileTransformer {
         }
     }
 
-    private static int formOf(String internalName) {
-        return swappedForms.getOrDefault(internalName, defaultForm);
+    private static byte[] currentForm(String internalName) {
+        byte[] late = defined.get(internalName);
+        return late != null
+                ? late
+                : Host.wovenClass(
+                        internalName, swappedForms.getOrDefault(internalName, defaultForm));
+    }
+
+    static void define(ByteBuffer request)
+            throws ClassNotFoundException, UnmodifiableClassException {
+        Set<String> internalNames = new HashSet<>();
+        for (int left = request.getInt(); left > 0; left--) {
+            String name = Wire.readText(request);
+            defined.put(name, Wire.readBytes(request));
+            internalNames.add(name);
+        }
+        redefine(internalNames);
     }
 
     static void swap(Collection<String> internalNames, int form)
@@ -78,11 +99,16 @@ public final class Swapper implements ClassFileTransformer {
         for (String name : internalNames) {
             swappedForms.put(name, form);
         }
+        redefine(internalNames);
+    }
+
+    private static void redefine(Collection<String> internalNames)
+            throws ClassNotFoundException, UnmodifiableClassException {
         List<ClassDefinition> definitions = new ArrayList<>();
         for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
             String name = loaded.getName().replace('.', '/');
             if (loaded.getClassLoader() != null && internalNames.contains(name)) {
-                definitions.add(new ClassDefinition(loaded, Host.wovenClass(name, form)));
+                definitions.add(new ClassDefinition(loaded, currentForm(name)));
             }
         }
         instrumentation.redefineClasses(definitions.toArray(new ClassDefinition[0]));

@@ -56,10 +56,14 @@ final class Wire extends ByteArrayOutputStream {
         Host.send(toByteArray());
     }
 
-    static String readText(ByteBuffer in) {
+    static byte[] readBytes(ByteBuffer in) {
         byte[] bytes = new byte[in.getInt()];
         in.get(bytes);
-        return new String(bytes, StandardCharsets.UTF_8);
+        return bytes;
+    }
+
+    static String readText(ByteBuffer in) {
+        return new String(readBytes(in), StandardCharsets.UTF_8);
     }
 
     static List<String> readTexts(ByteBuffer in) {
