@@ -1,4 +1,4 @@
-//! Compiles the Java agent with `javac` alone, and packs it into the two jars that the binary embeds.
+//! Compiles the Java agent and the build tools' describers with `javac` alone, into jars that the binary embeds.
 
 use std::env;
 use std::error::Error;
@@ -12,8 +12,20 @@ use zip::write::SimpleFileOptions;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const MAVEN_DESCRIBER: &str = "plugins/maven/src/main/java/mutabyte/plugins/maven/DescribingExtension.java";
+const GRADLE_DESCRIBER: &str = "plugins/gradle/src/main/java/mutabyte/plugins/gradle/DescribeTask.java";
+const SOURCE_PATH: [&str; 5] = [
+    "java-agent/signatures",
+    "plugins/signatures",
+    "plugins/shared",
+    "plugins/maven/src/main/java",
+    "plugins/gradle/src/main/java",
+];
+
 fn main() -> Result<()> {
-    println!("cargo::rerun-if-changed=java-agent");
+    for input in ["java-agent", "plugins/maven/extension"].iter().chain(&SOURCE_PATH) {
+        println!("cargo::rerun-if-changed={input}");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let classes = out.join("classes");
     if classes.exists() {
@@ -21,21 +33,14 @@ fn main() -> Result<()> {
     }
     fs::create_dir(&classes)?;
 
-    let javac = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac")).filter(|javac| javac.exists());
-    let status = Command::new(javac.unwrap_or_else(|| "javac".into()))
-        .args([
-            "--release",
-            "8",
-            "-Xlint:-options",
-            "-encoding",
-            "UTF-8",
-            "-implicit:none",
-            "-sourcepath",
-            "java-agent/signatures",
-            "-d",
-        ])
+    let javac = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac").with_extension(env::consts::EXE_EXTENSION));
+    let status = Command::new(javac.filter(|javac| javac.exists()).unwrap_or_else(|| "javac".into()))
+        .args(["-J-XX:TieredStopAtLevel=1", "--release", "8", "-Xlint:-options", "-encoding", "UTF-8", "-sourcepath"])
+        .arg(env::join_paths(SOURCE_PATH)?)
+        .arg("-d")
         .arg(&classes)
         .args(files_in(Path::new("java-agent/src"))?)
+        .args([MAVEN_DESCRIBER, GRADLE_DESCRIBER])
         .status()
         .map_err(|error| format!("cannot run javac ({error}): install a JDK, 11 or newer, or set JAVA_HOME"))?;
     if !status.success() {
@@ -48,7 +53,9 @@ fn main() -> Result<()> {
         ("META-INF/MANIFEST.MF", "Premain-Class: mutabyte.agent.Swapper\nCan-Redefine-Classes: true\n"),
         ("META-INF/services/net.jqwik.api.lifecycle.LifecycleHook", "mutabyte.drivers.jqwik.FixedSeed\n"),
     ];
-    pack(&classes, "mutabyte/drivers", &resources, &out.join("drivers.jar"))
+    pack(&classes, "mutabyte/drivers", &resources, &out.join("drivers.jar"))?;
+    let components = fs::read_to_string("plugins/maven/extension/components.xml")?;
+    pack(&classes, "mutabyte/plugins", &[("META-INF/plexus/components.xml", &components)], &out.join("describers.jar"))
 }
 
 fn files_in(directory: &Path) -> Result<Vec<PathBuf>> {

@@ -2,4 +2,6 @@ package org.testng;
 
 public interface ITestNGMethod {
     String getMethodName();
+
+    Class<?> getRealClass();
 }

@@ -9,6 +9,8 @@ public class TestNG {
 
     public native void setTestClasses(Class<?>[] classes);
 
+    public native void setXmlSuites(java.util.List<org.testng.xml.XmlSuite> suites);
+
     public native void setGroups(String groups);
 
     public native void setExcludedGroups(String groups);

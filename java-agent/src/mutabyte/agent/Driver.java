@@ -22,12 +22,30 @@ public interface Driver {
         /** Tests that end the JVM even without a mutant. */
         public final Set<String> skipped;
 
+        /** These are the fields of TestFilter in src/project/mod.rs. */
         public final List<String> includedTags = Server.driverSettings.get("includeTags");
+
         public final List<String> excludedTags = Server.driverSettings.get("excludeTags");
+        public final List<String> includedEngines = Server.driverSettings.get("includeEngines");
+        public final List<String> excludedEngines = Server.driverSettings.get("excludeEngines");
+        public final List<String> suiteFiles = Server.driverSettings.get("suiteFiles");
+        public final List<String> listeners = Server.driverSettings.get("listeners");
+        private final List<String> includedMethods = Server.driverSettings.get("includeMethods");
+        private final List<String> excludedMethods = Server.driverSettings.get("excludeMethods");
 
         Selection(List<String> ids, Set<String> skipped) {
             this.ids = ids;
             this.skipped = skipped;
+        }
+
+        public boolean filtersMethods() {
+            return !includedMethods.isEmpty() || !excludedMethods.isEmpty();
+        }
+
+        public boolean acceptsMethod(String className, String method) {
+            String name = className + "#" + method;
+            return (includedMethods.isEmpty() || includedMethods.stream().anyMatch(name::matches))
+                    && excludedMethods.stream().noneMatch(name::matches);
         }
     }
 

@@ -12,7 +12,6 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
 
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -162,6 +161,7 @@ public final class JUnit4Driver implements Driver {
         boolean isNeeded() {
             return !(ids.isEmpty()
                     && selection.skipped.isEmpty()
+                    && !selection.filtersMethods()
                     && selection.includedTags.isEmpty()
                     && selection.excludedTags.isEmpty());
         }
@@ -179,40 +179,40 @@ public final class JUnit4Driver implements Driver {
                     || !ids.isEmpty() && !ids.contains(id)) {
                 return false;
             }
-            return (selection.includedTags.isEmpty() || isIn(test, selection.includedTags))
-                    && !isIn(test, selection.excludedTags);
+            // A parameterised test's name ends in brackets.
+            String method = String.valueOf(test.getMethodName()).replaceFirst("(?s)\\[.*", "");
+            boolean hasTags =
+                    !selection.includedTags.isEmpty() || !selection.excludedTags.isEmpty();
+            Set<String> categories = hasTags ? categories(test) : new HashSet<String>();
+            return selection.acceptsMethod(test.getClassName(), method)
+                    && (selection.includedTags.isEmpty()
+                            || TagExpression.anyHolds(selection.includedTags, categories))
+                    && !TagExpression.anyHolds(selection.excludedTags, categories);
         }
 
-        private static boolean isIn(Description test, List<String> categories) {
-            if (categories.isEmpty()) {
-                return false;
-            }
+        private static Set<String> categories(Description test) {
+            Set<String> names = new HashSet<>();
             Class<?> owner = test.getTestClass();
-            for (Annotation annotation :
-                    new Annotation[] {
+            for (Category annotation :
+                    new Category[] {
                         test.getAnnotation(Category.class),
                         owner == null ? null : owner.getAnnotation(Category.class)
                     }) {
                 for (Class<?> category :
-                        annotation == null ? new Class<?>[0] : ((Category) annotation).value()) {
-                    if (extendsAny(category, categories)) {
-                        return true;
-                    }
+                        annotation == null ? new Class<?>[0] : annotation.value()) {
+                    addWithSupertypes(category, names);
                 }
             }
-            return false;
+            return names;
         }
 
-        private static boolean extendsAny(Class<?> type, List<String> names) {
-            if (type == null) {
-                return false;
-            }
-            for (Class<?> implemented : type.getInterfaces()) {
-                if (extendsAny(implemented, names)) {
-                    return true;
+        private static void addWithSupertypes(Class<?> type, Set<String> names) {
+            if (type != null && names.add(type.getName())) {
+                for (Class<?> implemented : type.getInterfaces()) {
+                    addWithSupertypes(implemented, names);
                 }
+                addWithSupertypes(type.getSuperclass(), names);
             }
-            return names.contains(type.getName()) || extendsAny(type.getSuperclass(), names);
         }
 
         @Override

@@ -9,6 +9,7 @@ import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherSession;
@@ -21,7 +22,6 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Runs tests on the project's own JUnit Platform launcher, with whatever engines it finds. */
@@ -101,14 +101,22 @@ public final class PlatformDriver implements Driver {
                 onlyJupiter
                         ? EngineFilter.includeEngines("junit-jupiter")
                         : EngineFilter.excludeEngines("junit-vintage", "testng"));
+        if (!selection.includedEngines.isEmpty()) {
+            filters.add(
+                    EngineFilter.includeEngines(selection.includedEngines.toArray(new String[0])));
+        }
+        if (!selection.excludedEngines.isEmpty()) {
+            filters.add(
+                    EngineFilter.excludeEngines(selection.excludedEngines.toArray(new String[0])));
+        }
         if (!selection.includedTags.isEmpty()) {
             filters.add(TagFilter.includeTags(selection.includedTags));
         }
         if (!selection.excludedTags.isEmpty()) {
             filters.add(TagFilter.excludeTags(selection.excludedTags));
         }
-        if (!selection.skipped.isEmpty()) {
-            filters.add(new Skip(selection.skipped));
+        if (!selection.skipped.isEmpty() || selection.filtersMethods()) {
+            filters.add(new Skip(selection));
         }
         return filters.toArray(new Filter<?>[0]);
     }
@@ -135,16 +143,23 @@ public final class PlatformDriver implements Driver {
     }
 
     private static final class Skip implements PostDiscoveryFilter {
-        private final Set<String> ids;
+        private final Selection selection;
 
-        Skip(Set<String> ids) {
-            this.ids = ids;
+        Skip(Selection selection) {
+            this.selection = selection;
         }
 
         @Override
         public FilterResult apply(TestDescriptor test) {
+            Object source = test.getSource().orElse(null);
+            if (source instanceof MethodSource
+                    && !selection.acceptsMethod(
+                            ((MethodSource) source).getClassName(),
+                            ((MethodSource) source).getMethodName())) {
+                return FilterResult.includedIf(false);
+            }
             String own = test.getUniqueId().toString();
-            for (String id : ids) {
+            for (String id : selection.skipped) {
                 // An invocation can only be left out with the method that it belongs to.
                 if (id.equals(own) || id.startsWith(own + "/") && test.getChildren().isEmpty()) {
                     return FilterResult.includedIf(false);

@@ -7,29 +7,32 @@ import org.testng.IMethodInstance;
 import org.testng.IMethodInterceptor;
 import org.testng.ITestListener;
 import org.testng.ITestNGListener;
+import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 import org.testng.TestNG;
+import org.testng.xml.XmlSuite;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Runs TestNG classes, always whole: their tests share an instance and may depend on each other.
  */
 public final class TestNgDriver implements Driver {
     private static final String WHOLE = "*";
-    private static final List<String> MARKS =
-            Arrays.asList("org.testng.annotations.Test", "org.testng.annotations.Factory");
+    private static final String FACTORY = "org.testng.annotations.Factory";
+    private static final List<String> MARKS = Arrays.asList("org.testng.annotations.Test", FACTORY);
 
     @Override
-    public void run(Class<?> testClass, Selection selection, Listener listener) {
+    public void run(Class<?> testClass, Selection selection, Listener listener)
+            throws ReflectiveOperationException {
         if (!Annotations.onClass(testClass, MARKS) && !Annotations.onMember(testClass, MARKS)) {
             return;
         }
@@ -37,7 +40,22 @@ public final class TestNgDriver implements Driver {
         TestNG runner = new TestNG(false);
         runner.setVerbose(0);
         runner.setDataProviderThreadCount(1);
-        runner.setTestClasses(new Class<?>[] {testClass});
+        if (selection.suiteFiles.isEmpty()) {
+            runner.setTestClasses(new Class<?>[] {testClass});
+        } else {
+            List<XmlSuite> suites = TestNgSuites.narrowed(selection.suiteFiles, testClass);
+            if (suites.isEmpty()) {
+                return;
+            }
+            runner.setXmlSuites(suites);
+        }
+        for (String name : selection.listeners) {
+            runner.addListener(
+                    (ITestNGListener)
+                            Class.forName(name, true, testClass.getClassLoader())
+                                    .getConstructor()
+                                    .newInstance());
+        }
         if (!selection.includedTags.isEmpty()) {
             runner.setGroups(String.join(",", selection.includedTags));
         }
@@ -53,7 +71,7 @@ public final class TestNgDriver implements Driver {
                         Proxy.newProxyInstance(
                                 TestNG.class.getClassLoader(),
                                 interfaces,
-                                new Events(listener, selection.skipped)));
+                                new Events(testClass, selection, listener)));
         listener.started(WHOLE, "", Kind.ATOMIC);
         runner.run();
         listener.finished(WHOLE, null);
@@ -62,27 +80,32 @@ public final class TestNgDriver implements Driver {
     private static final class Events implements InvocationHandler {
         private final Listener listener;
         private final Map<String, Integer> invocations = new HashMap<>();
-        private final Set<String> skipped;
+        private final Class<?> testClass;
+        private final Selection selection;
         private String running;
 
-        Events(Listener listener, Set<String> skipped) {
+        Events(Class<?> testClass, Selection selection, Listener listener) {
+            this.testClass = testClass;
+            this.selection = selection;
             this.listener = listener;
-            this.skipped = skipped;
         }
 
-        private List<Object> withoutSkipped(List<?> methods) {
+        private List<Object> wanted(List<?> methods) {
             List<Object> kept = new ArrayList<>(methods);
-            for (String id : skipped) {
-                kept.removeIf(
-                        method ->
-                                (id + "[")
-                                        .startsWith(
-                                                ((IMethodInstance) method)
-                                                                .getMethod()
-                                                                .getMethodName()
-                                                        + "["));
-            }
+            kept.removeIf(method -> !isWanted(((IMethodInstance) method).getMethod()));
             return kept;
+        }
+
+        private boolean isWanted(ITestNGMethod method) {
+            String name = method.getMethodName();
+            boolean isOfAnother =
+                    !selection.suiteFiles.isEmpty()
+                            && !method.getRealClass().isAssignableFrom(testClass)
+                            && !Annotations.onMember(testClass, Collections.singletonList(FACTORY));
+            return !isOfAnother
+                    && selection.acceptsMethod(testClass.getName(), name)
+                    && selection.skipped.stream()
+                            .noneMatch(id -> (id + "[").startsWith(name + "["));
         }
 
         @Override
@@ -99,7 +122,7 @@ public final class TestNgDriver implements Driver {
                             : null;
             switch (event.getName()) {
                 case "intercept":
-                    return withoutSkipped((List<?>) arguments[0]);
+                    return wanted((List<?>) arguments[0]);
                 case "onTestStart":
                     start(result, Kind.TEST);
                     break;

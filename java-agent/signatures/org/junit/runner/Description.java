@@ -3,6 +3,10 @@ package org.junit.runner;
 public class Description {
     public native String getDisplayName();
 
+    public native String getClassName();
+
+    public native String getMethodName();
+
     public native boolean isTest();
 
     public native java.util.ArrayList<Description> getChildren();

@@ -1,0 +1,8 @@
+package org.testng.xml;
+
+public class XmlClass {
+
+    public native String getName();
+
+    public native void setClass(Class<?> type);
+}

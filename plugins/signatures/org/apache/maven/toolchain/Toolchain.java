@@ -1,0 +1,5 @@
+package org.apache.maven.toolchain;
+
+public interface Toolchain {
+    String findTool(String name);
+}

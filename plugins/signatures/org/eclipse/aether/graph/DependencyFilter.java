@@ -1,0 +1,3 @@
+package org.eclipse.aether.graph;
+
+public interface DependencyFilter {}

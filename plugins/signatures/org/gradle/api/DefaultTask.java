@@ -1,0 +1,5 @@
+package org.gradle.api;
+
+public class DefaultTask {
+    public native Task dependsOn(Object... tasks);
+}

@@ -1,0 +1,5 @@
+package org.gradle.api.file;
+
+public interface ProjectLayout {
+    DirectoryProperty getBuildDirectory();
+}

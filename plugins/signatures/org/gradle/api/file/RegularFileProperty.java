@@ -1,0 +1,9 @@
+package org.gradle.api.file;
+
+import org.gradle.api.provider.Provider;
+
+import java.io.File;
+
+public interface RegularFileProperty {
+    Provider<File> getAsFile();
+}

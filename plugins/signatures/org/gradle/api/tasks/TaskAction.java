@@ -1,0 +1,7 @@
+package org.gradle.api.tasks;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+@Retention(RetentionPolicy.RUNTIME)
+public @interface TaskAction {}

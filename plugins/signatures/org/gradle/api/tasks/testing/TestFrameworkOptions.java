@@ -1,0 +1,3 @@
+package org.gradle.api.tasks.testing;
+
+public class TestFrameworkOptions {}

@@ -1,0 +1,5 @@
+package org.gradle.process;
+
+public interface CommandLineArgumentProvider {
+    Iterable<String> asArguments();
+}
