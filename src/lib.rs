@@ -1,6 +1,7 @@
 //! Mutation testing for the JVM. `docs/architecture.md` shows how the modules fit together.
 
 mod baseline;
+mod build_tool;
 mod bytes;
 pub mod classfile;
 pub mod cli;

@@ -73,10 +73,10 @@ pub fn each_module(
 pub fn require_tests(build: &Build) -> Result<()> {
     if build.projects.iter().all(|project| project.test_classes.is_empty()) {
         return Err(bad_input!(
-            "there are no tests to run. Give the compiled tests as --test-classes, and their libraries as --classpath."
+            "there are no tests to run. Check that the build has some and does not skip them, or give them as --test-classes, with their libraries as --classpath."
         ));
     }
-    crate::interrupt::listen()
+    Ok(())
 }
 
 /// The projects that `tester` tests, its JVM, and the classes of them all.

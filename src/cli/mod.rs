@@ -1,6 +1,10 @@
 //! The commands.
 
+mod config;
 mod export;
+mod invocation;
+mod manual;
+mod pitest;
 mod judging;
 mod load;
 mod mutants;
@@ -20,6 +24,7 @@ use clap::Parser;
 use crate::exit::Exit;
 use crate::jvm;
 use crate::report::console::printable;
+use invocation::{Invocation, words_of};
 
 /// Mutation testing for the JVM, on compiled classes
 #[derive(Parser)]
@@ -35,6 +40,12 @@ enum Command {
     Verify(verify::VerifyArgs),
     /// Write mutants as class files, to OUT/ID/package/Class.class
     Export(export::ExportArgs),
+    /// Run with Pitest's command line, and write its reports
+    Pitest(pitest::PitestArgs),
+    /// Print the script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -60,8 +71,16 @@ fn dispatch() -> Result<Exit> {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == jvm::WORKER_ARGUMENT) {
         return jvm::serve().map(|()| Exit::Done);
     }
-    match Command::parse() {
-        Command::Run(args) => run::run(args),
+    let invocation = Invocation::parse(std::env::args_os().collect())?;
+    match invocation.command()? {
+        Command::Run(_) => run::run(invocation, None),
+        Command::Pitest(args) => {
+            let (options, flags) = pitest::translate(&args)?;
+            let words = ["mutabyte".into(), "run".into()].into_iter().chain(flags.iter().flat_map(words_of));
+            run::run(Invocation::without_config(words.collect()), Some(options))
+        }
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         Command::Mutants(command) => command.execute(),
         Command::Results(command) => command.execute(),
         Command::Verify(args) => verify::verify(args),

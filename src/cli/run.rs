@@ -1,15 +1,19 @@
 //! `mutabyte run`.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::judging::JudgingArgs;
 use super::load::{Tally, load_with_jvm, require_tests};
 use super::output::create_log;
-use super::project::ProjectArgs;
+use super::project::{ProjectArgs, note};
+use super::pitest::Options;
+use super::invocation::Invocation;
+use super::Command;
 use super::publish::PublishArgs;
 use crate::exit::{Exit, is_no_tests};
 use crate::judge::Settings;
@@ -19,15 +23,16 @@ use crate::outcome::{Module, Outcome};
 use crate::project::{Build, Program, Project};
 use crate::run::{Run, Stopwatch, untested};
 
+/// File systems keep times coarsely.
+const CLOCK_GRAIN: Duration = Duration::from_secs(1);
+
 #[derive(Args)]
 pub struct RunArgs {
     #[command(flatten)]
     project: ProjectArgs,
     #[command(flatten)]
     judging: JudgingArgs,
-    /// Reuse nothing from an earlier run
-    #[arg(long)]
-    no_cache: bool,
+    
     #[command(flatten)]
     publish: PublishArgs,
 }
@@ -44,11 +49,39 @@ struct Tour<'a> {
     no_tests: Option<anyhow::Error>,
 }
 
-pub fn run(args: RunArgs) -> Result<Exit> {
+fn arguments(invocation: &Invocation) -> Result<RunArgs> {
+    let Command::Run(args) = invocation.command()? else { bail!("this is no run") };
+    Ok(args)
+}
+
+pub fn run(mut invocation: Invocation, pitest: Option<Options>) -> Result<Exit> {
+    let start = SystemTime::now() - CLOCK_GRAIN;
+    let args = arguments(&invocation)?;
+    // A mistake should show before the build tool has taken its time.
+    args.publish.check()?;
+    crate::interrupt::listen()?;
+    let (build, pitest) = &args.project.load(pitest)?;
+    if let Some(options) = pitest {
+        invocation = invocation.or(options.flags()?)?;
+    }
+    if invocation.has("described") {
+        mark_for_rerun(build, invocation.reaches_outside());
+    }
+    let exit = judge(arguments(&invocation)?, build, pitest.as_ref().is_some_and(Options::allows_no_mutants));
+    pitest.iter().try_for_each(|options| options.copy_reports(&build.report_dir, start))?;
+    exit
+}
+
+/// Gradle's task is never up to date while this file exists.
+fn mark_for_rerun(build: &Build, is_needed: bool) {
+    let marker = build.work_dir.join("rerun");
+    let _ = if is_needed { fs::write(marker, "") } else { fs::remove_file(marker) };
+}
+
+fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> {
     let publisher = args.publish.check()?;
-    let build = &args.project.into_build()?;
     require_tests(build)?;
-    let mut tour = Tour {
+let mut tour = Tour {
         build,
         judging: &args.judging,
         settings: Settings { names_tests_by_block: publisher.needs_tests_by_block(), ..args.judging.settings() },
@@ -64,7 +97,10 @@ pub fn run(args: RunArgs) -> Result<Exit> {
             break;
         }
     }
-    tour.tally.require_some()?;
+    match tour.tally.require_some() {
+        Err(error) if allows_no_mutants => note(&error.to_string()),
+        found => found?,
+    }
     if let Some(error) = tour.no_tests.filter(|_| tour.outcome.tests == 0) {
         return Err(error);
     }
@@ -87,7 +123,8 @@ impl Tour<'_> {
         }
         stopwatch.lap("mutate");
 
-        if classes.iter().any(|class| class.is_test) && mutants.iter().any(|mutant| mutant.filtered.is_none()) {
+        let has_tests = self.build.projects.len() == 1 || !program.test_candidates(tester)?.is_empty();
+if has_tests && mutants.iter().any(|mutant| mutant.filtered.is_none()) {
             let workers =
                 WorkerSettings { max_memory: self.judging.workers.max_memory, log: Some(self.log.try_clone()?) };
             let run = Run { project: tester, java, program, mutants: &mutants, settings: self.settings };

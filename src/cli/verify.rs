@@ -49,7 +49,8 @@ struct Audit {
 }
 
 pub fn verify(args: VerifyArgs) -> Result<Exit> {
-    let build = &args.project.into_build()?;
+    crate::interrupt::listen()?;
+let build = &args.project.into_build()?;
     require_tests(build)?;
     let claims = match args.sample {
         Some(size) => sample(&report::load(&Format::Json.path_in(&build.report_dir))?, size.get(), args.seed),

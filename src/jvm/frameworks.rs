@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::exit::Exit;
-use crate::project::holds_file;
+use crate::exit::{Exit, no_tests};
+use crate::project::{JUNIT4_ENGINE, TESTNG_ENGINE, TestFilter, holds_file};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Framework {
@@ -24,24 +24,24 @@ impl Framework {
         }
     }
 
-    pub(super) fn find_all(class_path: &[PathBuf]) -> Result<Vec<Self>> {
+    pub(super) fn find_all(class_path: &[PathBuf], filter: &TestFilter) -> Result<Vec<Self>> {
         let holder =
             |class: &str| class_path.par_iter().find_first(|entry| holds_file(entry, &format!("{class}.class")));
-        let cannot_run = |message: String| {
+        let with_absent = |message: String| {
             let absent = class_path
                 .iter()
                 .filter(|entry| !entry.exists())
                 .map(|entry| format!("\n{} is on the class path, but does not exist.", entry.display()));
-            Err(Exit::TestsCannotRun.because(message + &absent.collect::<String>()))
-        };
+            message + &absent.collect::<String>() };
+let cannot_run = |message: String| Err(Exit::TestsCannotRun.because(with_absent(message)));
         let mut frameworks = Vec::new();
-        if holder("org/junit/jupiter/api/Test").is_some()
+        if filter.runs_other_engines() && holder("org/junit/jupiter/api/Test").is_some()
             && holder("org/junit/jupiter/engine/JupiterTestEngine").is_none()
             && holder("org/junit/platform/engine/TestEngine").is_none()
         {
             return cannot_run("the class path has JUnit Jupiter's API but no engine to run its tests. Add org.junit.jupiter:junit-jupiter-engine and org.junit.platform:junit-platform-launcher, of the same JUnit release, to --classpath.".into());
         }
-        if let Some(engine) = holder("org/junit/platform/engine/TestEngine") {
+        if let Some(engine) = holder("org/junit/platform/engine/TestEngine").filter(|_| filter.runs_other_engines()) {
             if holder("org/junit/platform/launcher/Launcher").is_none() {
                 let name = engine.file_stem().unwrap_or_default().to_string_lossy();
                 let version = name.strip_prefix("junit-platform-engine-").unwrap_or("VERSION");
@@ -51,10 +51,10 @@ impl Framework {
             }
             frameworks.push(Self::Platform);
         }
-        frameworks.extend(holder("org/junit/runner/Request").map(|_| Self::JUnit4));
-        frameworks.extend(holder("org/testng/TestNG").map(|_| Self::TestNg));
+        frameworks.extend(holder("org/junit/runner/Request").filter(|_| filter.runs_engine(JUNIT4_ENGINE)).map(|_| Self::JUnit4));
+        frameworks.extend(holder("org/testng/TestNG").filter(|_| filter.runs_engine(TESTNG_ENGINE)).map(|_| Self::TestNg));
         if frameworks.is_empty() {
-            return cannot_run("the class path has no test framework. Give the tests' libraries, with JUnit or TestNG among them, as --classpath.".into());
+            return Err(no_tests(with_absent("the class path has no test framework. Give the tests' libraries, with JUnit or TestNG among them, as --classpath.".into())));
         }
         Ok(frameworks)
     }

@@ -11,9 +11,6 @@ use crate::exit::bad_input;
 use crate::os;
 
 const OLDEST_RELEASE: u32 = 8;
-/// Where `libjvm` lies: since Java 9, in Java 8, in a macOS bundle, and in a conda environment.
-const LIBRARY_FOLDERS: [&str; 7] =
-    ["lib", "jre/lib", "jre/lib/amd64", "jre/lib/aarch64", "lib/amd64", "Contents/Home/lib", "lib/jvm/lib"];
 
 pub struct JavaHome {
     pub library: PathBuf,
@@ -26,7 +23,7 @@ impl JavaHome {
         let from_variable =
             || Some((PathBuf::from(env::var_os("JAVA_HOME").filter(|home| !home.is_empty())?), "JAVA_HOME"));
         let from_path = || {
-            Some((which::which("java").ok()?.canonicalize().ok()?.parent()?.parent()?.to_owned(), "the `java` on PATH"))
+            Some((dunce::canonicalize(which::which("java").ok()?).ok()?.parent()?.parent()?.to_owned(), "the `java` on PATH"))
         };
         let found = chosen.map(|home| (home.to_owned(), "--java-home")).or_else(from_variable).or_else(from_path);
         let (home, source) = found.ok_or_else(|| {
@@ -38,7 +35,7 @@ impl JavaHome {
 
         let file = format!("server/{}jvm{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
         let library =
-            LIBRARY_FOLDERS.iter().map(|folder| home.join(folder).join(&file)).find(|library| library.is_file());
+            os::JVM_FOLDERS.iter().map(|folder| home.join(folder).join(&file)).find(|library| library.is_file());
         let library = std::path::absolute(
             library.ok_or_else(|| bad_input!("{} (from {source}) holds no JVM. {cure}", home.display()))?,
         )?;

@@ -52,7 +52,7 @@ impl<'p> Launcher<'p> {
         settings: WorkerSettings,
     ) -> Result<Self> {
         let user = UserOptions::of(project, java.release)?;
-        let frameworks = Framework::find_all(&[&user.class_path[..], &user.module_path].concat())?;
+        let frameworks = Framework::find_all(&[&user.class_path[..], &user.module_path].concat(), &project.test_filter)?;
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
         let file = |name: &str, bytes: &[u8]| {
             let path = scratch.path().join(name);
@@ -102,9 +102,15 @@ impl<'p> Launcher<'p> {
         command
             .arg(WORKER_ARGUMENT)
             .current_dir(&self.project.working_dir)
-            .env("TMPDIR", &temporary)
+            .envs(os::TEMPORARY_VARIABLES.iter().map(|name| (name, &temporary)))
             .stdout(printed.try_clone()?)
             .stderr(printed);
+        for (name, value) in &self.project.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         for variable in OPTION_VARIABLES {
             command.env_remove(variable);
         }

@@ -16,4 +16,5 @@ pub use frameworks::Framework;
 pub use home::JavaHome;
 pub use host::{WORKER_ARGUMENT, serve};
 pub use launcher::{Launcher, WorkerSettings};
+pub use options::split_words;
 pub use worker::{Death, Worker};

@@ -42,7 +42,7 @@ impl UserOptions {
     pub fn of(project: &Project, java_release: u32) -> Result<Self> {
         let variables = &OPTION_VARIABLES[..if java_release >= 9 { 2 } else { 1 }];
         let mut words: Vec<String> =
-            variables.iter().filter_map(|name| env::var(name).ok()).flat_map(|value| split_words(&value)).collect();
+            variables.iter().filter_map(|&name| project.environment.get(name).cloned().unwrap_or_else(|| env::var(name).ok())).flat_map(|value| split_words(&value)).collect();
         for argument in &project.jvm_args {
             if let Some(file) = argument.strip_prefix('@') {
                 let text = fs::read_to_string(project.working_dir.join(file)).map_err(|error| {
@@ -138,7 +138,7 @@ fn is_coverage_agent(agent: &str) -> bool {
 
 /// Splits as the launcher does: at white space outside quotes, with `#` comments, and with
 /// backslash escapes inside quotes only.
-fn split_words(text: &str) -> Vec<String> {
+pub fn split_words(text: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
     let mut characters = text.chars().chain(['\n']);
     while let Some(character) = characters.next() {

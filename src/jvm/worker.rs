@@ -171,7 +171,7 @@ impl Worker {
     /// The exit status, if it ended by itself with one.
     fn end(&mut self) -> Option<i32> {
         if !std::mem::replace(&mut self.has_ended, true) {
-            os::kill_worker(&self.child);
+            os::kill_worker(&mut self.child);
         }
         self.child.wait().ok()?.code()
     }

@@ -3,13 +3,15 @@
 mod glob;
 mod program;
 mod roots;
+mod test_filter;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 pub use glob::Selector;
 pub use program::{Class, Program};
-pub use roots::{StoredClass, class_names, expand_class_path, holds_file, load_classes};
+pub use roots::{StoredClass, manifest_attribute, class_names, expand_class_path, holds_file, load_classes, read_file};
+pub use test_filter::{JUNIT4_ENGINE, TESTNG_ENGINE, TestFilter};
 
 /// Every way of describing what to test produces this and nothing else. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +19,9 @@ pub struct Build {
     /// Where the user's settings lie, and where the paths in reports count from.
     pub root: PathBuf,
     pub report_dir: PathBuf,
-    /// Each comes after those that it depends on.
+/// For what only Mutabyte reads, and can do without.
+pub work_dir: PathBuf,
+    /// Those with the fewest dependencies first, so that a mutant meets its own module's tests first.
     pub projects: Vec<Project>,
 }
 
@@ -32,9 +36,9 @@ pub struct Project {
     pub test_classes: Vec<PathBuf>,
     /// The test JVM's whole class path.
     pub class_path: Vec<PathBuf>,
-    /// The earlier projects whose classes these tests can reach, by their place in the build.
+    /// The other projects whose classes these tests can reach, by their place in the build.
     pub dependencies: Vec<usize>,
-    /// Its classes whose names an earlier module has too. Their mutants' ids tell the module.
+    /// Its classes whose names another module has too. Their mutants' ids tell the module.
     pub namesakes: BTreeSet<String>,
     pub sources: Vec<PathBuf>,
     /// `None` for UTF-8.
@@ -56,13 +60,6 @@ pub struct Project {
     pub forks_per_class: bool,
 }
 
-/// What the drivers ask of each test, once its class has been chosen.
-#[derive(Clone, Debug, Default)]
-pub struct TestFilter {
-    pub include_tags: Vec<String>,
-    pub exclude_tags: Vec<String>,
-}
-
 impl Build {
     /// The projects whose mutants these tests may kill, their own first.
     pub fn tested_by<'b>(&'b self, tester: &'b Project) -> Vec<&'b Project> {
@@ -76,9 +73,3 @@ impl Build {
     }
 }
 
-impl TestFilter {
-    /// By the names that `Driver.Selection` knows.
-    pub fn settings(&self) -> Vec<(&'static str, &[String])> {
-        vec![("includeTags", &self.include_tags), ("excludeTags", &self.exclude_tags)]
-    }
-}

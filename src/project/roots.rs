@@ -88,6 +88,21 @@ pub fn holds_file(root: &Path, name: &str) -> bool {
     false
 }
 
+/// A file of a directory or a jar. In a jar, one for a later Java release will do.
+pub fn read_file(root: &Path, name: &str) -> Option<Vec<u8>> {
+    if root.is_dir() {
+        return std::fs::read(root.join(name)).ok();
+    }
+    let map = os::map_file(&File::open(root).ok()?).ok()?;
+    let mut jar = ZipArchive::new(Cursor::new(&map[..])).ok()?;
+    let is_versioned = |entry: &str| entry.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/')).is_some_and(|(_, file)| file == name);
+    let versioned = || jar.file_names().position(|entry| entry.is_ok_and(|entry| is_versioned(&entry)));
+    let index = jar.index_for_name(name).or_else(versioned)?;
+    let mut bytes = Vec::new();
+    jar.by_index(index).ok()?.take(MAX_CLASS_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
 fn class_name(path: &str) -> Option<&str> {
     // macOS leaves `._Name.class` beside the real file on foreign file systems.
     let hidden = path.rsplit('/').next()?.starts_with('.');
@@ -151,7 +166,11 @@ fn read_jar(path: &Path, java_release: u32) -> Result<Vec<StoredClass>> {
 fn manifest_value(jar: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Option<String> {
     let mut manifest = Vec::new();
     jar.by_name("META-INF/MANIFEST.MF").ok()?.take(MAX_CLASS_BYTES).read_to_end(&mut manifest).ok()?;
-    let unfolded = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
+    manifest_attribute(&manifest, name)
+}
+
+pub fn manifest_attribute(manifest: &[u8], name: &str) -> Option<String> {
+let unfolded = String::from_utf8_lossy(manifest).replace("\r\n", "\n").replace("\n ", "");
     let mut attributes = unfolded.lines().filter_map(|line| line.split_once(": "));
     attributes.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim().to_owned())
 }

@@ -17,11 +17,12 @@ const TEMPORARY_NAMES: &str = "java/io/File$TempDirectory";
 const FILE_OUTPUT: &str = "java/io/FileOutputStream";
 const RANDOM_ACCESS: &str = "java/io/RandomAccessFile";
 const UNIX: &str = "sun/nio/fs/UnixNativeDispatcher";
+const WINDOWS: &str = "sun/nio/fs/WindowsNativeDispatcher";
 const SERVER_SOCKET: &str = "java/net/ServerSocket";
 const DATAGRAM_SOCKET: &str = "java/net/DatagramSocket";
 const NET: &str = "sun/nio/ch/Net";
 pub const HOOKED_CLASSES: [&str; 8] =
-    [FILE, TEMPORARY_NAMES, FILE_OUTPUT, RANDOM_ACCESS, UNIX, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
+    [FILE, TEMPORARY_NAMES, FILE_OUTPUT, RANDOM_ACCESS, crate::os::FILE_SYSTEM_CALLS, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
 
 /// The class, the method with the start of its descriptor, the locals to pass, and the method of
 /// `Outside` that takes them. A method that some JDK lacks is simply not found there.
@@ -31,7 +32,7 @@ type Hook = (&'static str, &'static str, &'static [u16], &'static str, &'static 
 const RESULT: &[u16] = &[];
 
 #[rustfmt::skip]
-const HOOKS: [Hook; 27] = [
+const HOOKS: [Hook; 35] = [
     (FILE, "delete()", &[0], "remove", ONE),
     (FILE, "deleteOnExit()", &[0], "remove", ONE),
     (FILE, "renameTo(", &[0, 1], "rename", TWO),
@@ -56,6 +57,14 @@ const HOOKS: [Hook; 27] = [
     (UNIX, "openat(I[BI", &[0, 1, 2], "openAt", "(I[BI)V"),
     (UNIX, "unlinkat(I[B", &[0, 1], "removeAt", "(I[B)V"),
     (UNIX, "renameat(I[BI[B", &[0, 1, 2, 3], "renameAt", "(I[BI[B)V"),
+    (WINDOWS, "CreateFile(Ljava/lang/String;IIJ", &[0, 1], "openOnWindows", WITH_INT),
+    (WINDOWS, "DeleteFile(", &[0], "remove", ONE),
+    (WINDOWS, "RemoveDirectory(", &[0], "remove", ONE),
+    (WINDOWS, "MoveFileEx(", &[0, 1], "rename", TWO),
+    (WINDOWS, "CopyFileEx(", &[1], "write", ONE),
+    (WINDOWS, "CreateDirectory(", &[0], "create", ONE),
+    (WINDOWS, "CreateHardLink(", &[0], "create", ONE),
+    (WINDOWS, "CreateSymbolicLink(", &[0], "create", ONE),
     (SERVER_SOCKET, "bind(Ljava/net/SocketAddress;I", &[1], "bind", ONE),
     (DATAGRAM_SOCKET, "bind(Ljava/net/SocketAddress;", &[1], "bind", ONE),
     (NET, "bind(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I", &[3], "bindPort", "(I)V"),

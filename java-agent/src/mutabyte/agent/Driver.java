@@ -43,7 +43,7 @@ public interface Driver {
         }
 
         public boolean acceptsMethod(String className, String method) {
-            String name = className + "#" + method;
+            String name = className.replace('.', '/') + ".class#" + method;
             return (includedMethods.isEmpty() || includedMethods.stream().anyMatch(name::matches))
                     && excludedMethods.stream().noneMatch(name::matches);
         }

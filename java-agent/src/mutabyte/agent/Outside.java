@@ -10,7 +10,8 @@ import java.util.List;
 /** What the hooked JDK classes call before they change a file or bind a port. */
 public final class Outside {
     private static final int UNIX_WRITE_MODES = 3;
-    private static final int RANDOM_ACCESS_READ_WRITE = 2;
+    private static final int WINDOWS_GENERIC_WRITE = 0x40000000;
+private static final int RANDOM_ACCESS_READ_WRITE = 2;
 
     private Outside() {}
 
@@ -64,7 +65,10 @@ public final class Outside {
         }
     }
 
-    public static void openRandomAccess(Object path, int flags) {
+    public static void openOnWindows(Object path, int access) {
+if ((access & WINDOWS_GENERIC_WRITE) != 0) { write(path); } }
+
+public static void openRandomAccess(Object path, int flags) {
         if ((flags & RANDOM_ACCESS_READ_WRITE) != 0) {
             write(path);
         }

@@ -158,6 +158,10 @@ public final class PlatformDriver implements Driver {
                             ((MethodSource) source).getMethodName())) {
                 return FilterResult.includedIf(false);
             }
+            // Some engines show their tests only when they run.
+            if (source instanceof ClassSource && test.getChildren().isEmpty() && !selection.acceptsMethod(((ClassSource) source).getJavaClass().getName(), "")) {
+                return FilterResult.includedIf(false);
+            }
             String own = test.getUniqueId().toString();
             for (String id : selection.skipped) {
                 // An invocation can only be left out with the method that it belongs to.

@@ -53,7 +53,8 @@ final class Describer {
 
     void write(File file) throws Exception {
         Map<String, Object> module = new LinkedHashMap<>();
-        module.put("name", project.getArtifactId());
+        module.put("tool", "Maven");
+module.put("name", project.getArtifactId());
         module.put("directory", project.getBasedir());
         module.put("buildDirectory", project.getBuild().getDirectory());
         module.put("classes", Collections.singleton(project.getBuild().getOutputDirectory()));

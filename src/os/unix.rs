@@ -1,4 +1,4 @@
-//! Everything that depends on the operating system, and most of what is `unsafe`.
+//! Linux and macOS.
 
 use std::fs::{File, Metadata, Permissions};
 use std::io;
@@ -10,16 +10,17 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-use memmap2::Mmap;
+
+
+/// Where `libjvm` lies: since Java 9, in Java 8, in a macOS bundle, and in a conda environment.
+pub const JVM_FOLDERS: &[&str] =
+    &["lib", "jre/lib", "jre/lib/amd64", "jre/lib/aarch64", "lib/amd64", "Contents/Home/lib", "lib/jvm/lib"];
+pub const TEMPORARY_VARIABLES: &[&str] = &["TMPDIR"];
+/// The JDK's class that makes the system calls of `java.nio.file`.
+pub const FILE_SYSTEM_CALLS: &str = "sun/nio/fs/UnixNativeDispatcher";
 
 /// One end of the link between the coordinator and a worker.
 pub type Channel = UnixStream;
-
-pub fn map_file(file: &File) -> io::Result<Mmap> {
-    // SAFETY: the bytes are only read, and parsed as untrusted. A jar that is truncated while it
-    // is being read ends the process, and harms nothing else.
-    unsafe { Mmap::map(file) }
-}
 
 /// Starts a worker as the leader of a new process group, with its channel as standard input.
 pub fn spawn_worker(mut command: Command) -> io::Result<(Child, Channel)> {
@@ -28,7 +29,7 @@ pub fn spawn_worker(mut command: Command) -> io::Result<(Child, Channel)> {
 }
 
 /// Kills a worker, and whatever its tests have started.
-pub fn kill_worker(worker: &Child) {
+pub fn kill_worker(worker: &mut Child) {
     // SAFETY: the worker has not been waited for, so its id still names its own group.
     unsafe { libc::killpg(worker.id() as libc::pid_t, libc::SIGKILL) };
     // HotSpot leaves this behind when something, such as Mockito, has attached to it.
@@ -103,13 +104,16 @@ pub fn resident_memory(process: &Child) -> Option<u64> {
     sizes.split(' ').nth(1)?.parse().ok().map(pages_to_bytes)
 }
 
-/// What an executable or library says about the processor that it is for.
-pub fn architecture(binary: &Path) -> Option<[u8; 3]> {
-    let mut header = [0; 20];
-    io::Read::read_exact(&mut File::open(binary).ok()?, &mut header).ok()?;
-    match header {
-        [0x7F, b'E', b'L', b'F', word_size, .., low, high] => Some([word_size, low, high]),
-        [0xCF, 0xFA, 0xED, 0xFE, processor, ..] => Some([0, processor, 0]),
-        _ => None,
-    }
+
+/// The names that a wrapper script may have.
+pub fn script_name(stem: &str) -> Vec<String> {
+    vec![stem.to_owned()]
+}
+
+/// A wrapper that came out of a zip file may have lost its permission to run.
+pub fn script_command(script: &Path) -> Command {
+    let may_run = script.metadata().is_ok_and(|metadata| mode(&metadata) & 0o111 != 0);
+    let mut command = Command::new(if may_run { script } else { Path::new("sh") });
+    command.args((!may_run).then_some(script));
+    command
 }
