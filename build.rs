@@ -33,7 +33,8 @@ fn main() -> Result<()> {
     }
     fs::create_dir(&classes)?;
 
-    let javac = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac").with_extension(env::consts::EXE_EXTENSION));
+    let javac = env::var_os("JAVA_HOME")
+        .map(|home| Path::new(&home).join("bin/javac").with_extension(env::consts::EXE_EXTENSION));
     let status = Command::new(javac.filter(|javac| javac.exists()).unwrap_or_else(|| "javac".into()))
         .args(["-J-XX:TieredStopAtLevel=1", "--release", "8", "-Xlint:-options", "-encoding", "UTF-8", "-sourcepath"])
         .arg(env::join_paths(SOURCE_PATH)?)

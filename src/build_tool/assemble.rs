@@ -12,7 +12,7 @@ use crate::project::{Build, Project, class_names};
 
 pub struct Assembled {
     pub build: Build,
-    
+
     /// For each project, its module's block for Pitest, with the folder that its paths count from.
     pub pitest_blocks: Vec<Option<(Setting, PathBuf)>>,
     /// Where Pitest writes by default.
@@ -22,22 +22,30 @@ pub struct Assembled {
 
 pub fn assemble(root: &Path, modules: &[Module], test_tasks: &[String]) -> Result<Assembled> {
     let tool = modules.first().map_or(Tool::Maven, |module| module.tool);
-let mut notes = BTreeSet::new();
+    let mut notes = BTreeSet::new();
     check_test_tasks(modules, test_tasks, &mut notes)?;
     let mut projects = Vec::new();
     for module in modules {
         projects.extend(projects_of(module, &mut notes)?.into_iter().map(|project| (module, project)));
     }
     if projects.iter().all(|(_, project)| project.classes.is_empty()) {
-        return Err(bad_input!("{tool} compiled no classes in {}. Run Mutabyte where the JVM code is, or give --classes.", root.display()));
+        return Err(bad_input!(
+            "{tool} compiled no classes in {}. Run Mutabyte where the JVM code is, or give --classes.",
+            root.display()
+        ));
     }
 
     let reaches = |tester: &Project, (module, owner): &(&Module, Project)| {
         let is_on_path = |path: &PathBuf| {
-            let in_flag = |flag: &String| flag.strip_prefix("--module-path=").is_some_and(|paths| std::env::split_paths(paths).any(|entry| entry == *path));
+            let in_flag = |flag: &String| {
+                flag.strip_prefix("--module-path=")
+                    .is_some_and(|paths| std::env::split_paths(paths).any(|entry| entry == *path))
+            };
             tester.class_path.contains(path) || tester.jvm_args.iter().any(in_flag)
         };
-        !owner.classes.is_empty() && owner.classes != tester.classes && owner.classes.iter().chain(&module.jars).any(is_on_path)
+        !owner.classes.is_empty()
+            && owner.classes != tester.classes
+            && owner.classes.iter().chain(&module.jars).any(is_on_path)
     };
     let dependencies = |projects: &[(&Module, Project)], tester: &Project| -> Vec<usize> {
         (0..projects.len()).filter(|&owner| reaches(tester, &projects[owner])).collect()
@@ -61,7 +69,12 @@ let mut notes = BTreeSet::new();
 
     let output = output_directory(root, modules, tool);
     Ok(Assembled {
-        build: Build { root: root.to_owned(), report_dir: output.join(tool.report_folder()), work_dir: output.join("mutabyte"), projects },
+        build: Build {
+            root: root.to_owned(),
+            report_dir: output.join(tool.report_folder()),
+            work_dir: output.join("mutabyte"),
+            projects,
+        },
         pitest_blocks: owners.iter().map(|module| Some((module.pitest.clone()?, module.directory.clone()))).collect(),
         pitest_dir: output.join(if tool == Tool::Maven { "pit-reports" } else { "reports/pitest" }),
         notes,
@@ -69,7 +82,8 @@ let mut notes = BTreeSet::new();
 }
 
 pub fn output_directory(root: &Path, modules: &[Module], tool: Tool) -> PathBuf {
-    let top = modules.iter().find(|module| dunce::canonicalize(&module.directory).is_ok_and(|directory| directory == root));
+    let top =
+        modules.iter().find(|module| dunce::canonicalize(&module.directory).is_ok_and(|directory| directory == root));
     top.map_or_else(|| root.join(tool.usual_output()), |module| module.build_directory.clone())
 }
 
@@ -114,13 +128,16 @@ fn check_test_tasks(modules: &[Module], chosen: &[String], notes: &mut BTreeSet<
     }
     let unused = list(&mut known.difference(&used));
     if chosen.is_empty() && !unused.is_empty() {
-        notes.insert(format!("Left out these test tasks: {unused}. --test-tasks, or the plugin's testTasks, chooses them."));
+        notes.insert(format!(
+            "Left out these test tasks: {unused}. --test-tasks, or the plugin's testTasks, chooses them."
+        ));
     }
     Ok(())
 }
 
 fn find_namesakes(projects: &mut [Project]) {
-    let names: Vec<BTreeSet<String>> = projects.iter().map(|project| project.classes.iter().flat_map(|root| class_names(root)).collect()).collect();
+    let names: Vec<BTreeSet<String>> =
+        projects.iter().map(|project| project.classes.iter().flat_map(|root| class_names(root)).collect()).collect();
     let mut counts: HashMap<&str, usize> = HashMap::new();
     names.iter().flatten().for_each(|name| *counts.entry(name).or_default() += 1);
     for (project, names) in projects.iter_mut().zip(&names) {

@@ -10,7 +10,7 @@ use super::Tool;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Module {
-pub tool: Tool,
+    pub tool: Tool,
     pub name: String,
     pub directory: PathBuf,
     pub build_directory: PathBuf,
@@ -127,7 +127,8 @@ impl Setting {
     /// From `<name>value</name>`, or from `<property>` with a name and a value.
     pub fn entries(&self) -> impl Iterator<Item = (String, String)> {
         self.members().iter().map(|(element, member)| {
-            let (name, value) = member.get("name").text().map_or((&**element, member), |name| (name, member.get("value")));
+            let (name, value) =
+                member.get("name").text().map_or((&**element, member), |name| (name, member.get("value")));
             (name.to_owned(), value.text().unwrap_or_default().to_owned())
         })
     }

@@ -27,7 +27,8 @@ pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
     let variables: BTreeSet<_> =
         std::env::vars_os().filter(|(name, _)| !SHELL_VARIABLES.iter().any(|ignored| name == ignored)).collect();
     let Request { tool, root, arguments, test_tasks, .. } = request;
-    hasher.update(format!("{:?}", (env!("CARGO_PKG_VERSION"), tool, root, arguments, test_tasks, variables)).as_bytes());
+    hasher
+        .update(format!("{:?}", (env!("CARGO_PKG_VERSION"), tool, root, arguments, test_tasks, variables)).as_bytes());
     let mut add = |entry: &DirEntry| {
         let metadata = entry.metadata().ok().filter(|metadata| !metadata.is_dir())?;
         let modified = metadata.modified().ok()?;
@@ -38,9 +39,12 @@ pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
     let is_output = |path: &Path| {
         let is_conventional = matches!(path.file_name().and_then(OsStr::to_str), Some("target" | "build"))
             && path.parent().is_some_and(|parent| !Tool::all_in(parent).is_empty());
-        is_conventional || request.report_dir == Some(path) || modules.iter().any(|module| path.starts_with(&module.build_directory))
+        is_conventional
+            || request.report_dir == Some(path)
+            || modules.iter().any(|module| path.starts_with(&module.build_directory))
     };
-    let named = modules.iter().flat_map(|module| module.sources.iter().chain(&module.inputs).chain([&module.directory]));
+    let named =
+        modules.iter().flat_map(|module| module.sources.iter().chain(&module.inputs).chain([&module.directory]));
     let inputs: BTreeSet<&Path> = named.map(PathBuf::as_path).chain([*root]).collect();
     let mut last_edit = SystemTime::UNIX_EPOCH;
     for &input in &inputs {
@@ -65,8 +69,10 @@ fn walk(root: &Path) -> walkdir::IntoIter {
 fn is_clutter(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let is_in_sources = entry.path().iter().rev().take(entry.depth()).any(|folder| folder == "src");
-    let is_note = entry.path().extension().is_some_and(|extension| NOTES.iter().any(|note| extension.eq_ignore_ascii_case(note)));
-    let is_tools_own = entry.file_type().is_dir() && (name.starts_with('.') && name != ".mvn" || name == "node_modules");
+    let is_note =
+        entry.path().extension().is_some_and(|extension| NOTES.iter().any(|note| extension.eq_ignore_ascii_case(note)));
+    let is_tools_own =
+        entry.file_type().is_dir() && (name.starts_with('.') && name != ".mvn" || name == "node_modules");
     !is_in_sources && (is_note || is_tools_own || name.starts_with("mutabyte") && entry.depth() == 1)
 }
 
@@ -75,10 +81,14 @@ fn products(module: &Module) -> Vec<PathBuf> {
     let mut products = module.classes.clone();
     for suite in &module.suites {
         match suite {
-            Suite::Gradle(task) => products.extend(task.class_path.iter().chain(&task.added).chain([&task.java]).cloned()),
+            Suite::Gradle(task) => {
+                products.extend(task.class_path.iter().chain(&task.added).chain([&task.java]).cloned())
+            }
             Suite::Surefire(execution) => {
                 products.extend(execution.libraries.iter().chain(&execution.added).map(|library| library.file.clone()));
-                products.extend(execution.settings.get("testClassesDirectory").text().map(|tests| module.directory.join(tests)));
+                products.extend(
+                    execution.settings.get("testClassesDirectory").text().map(|tests| module.directory.join(tests)),
+                );
                 products.push(execution.java.clone());
             }
         }

@@ -43,7 +43,9 @@ pub fn describe(request: &Request) -> Result<Vec<String>> {
     let output = command.stdin(Stdio::null()).output();
     interrupt::check()?;
     let tool = request.tool;
-    let output = output.map_err(|error| bad_input!("cannot start {}: {error}. Repair it, or give --classes.", command.get_program().display()))?;
+    let output = output.map_err(|error| {
+        bad_input!("cannot start {}: {error}. Repair it, or give --classes.", command.get_program().display())
+    })?;
     let mut files: Vec<PathBuf> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     if !output.status.success() || files.is_empty() {
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

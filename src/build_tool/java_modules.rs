@@ -43,7 +43,8 @@ impl Descriptor {
             Constant::Module(name) | Constant::Class(name) => Ok(text(file.pool.utf8(name)).into_owned()),
             _ => anyhow::bail!("no name"),
         };
-        let skip_indexes = |reader: &mut Reader| reader.u16().and_then(|count| reader.take(2 * usize::from(count)).map(drop));
+        let skip_indexes =
+            |reader: &mut Reader| reader.u16().and_then(|count| reader.take(2 * usize::from(count)).map(drop));
         let mut module = Self { name: name(reader)?, ..Self::default() };
         reader.take(4)?;
         for _ in 0..reader.u16()? {
@@ -79,9 +80,12 @@ impl Descriptor {
             let is_needed = |(entry, other): &(&PathBuf, &Self)| {
                 let provides = |service: &String| {
                     other.provides.contains(service)
-                        || other.requires.is_empty() && holds_file(entry, &format!("META-INF/services/{}", service.replace('/', ".")))
+                        || other.requires.is_empty()
+                            && holds_file(entry, &format!("META-INF/services/{}", service.replace('/', ".")))
                 };
-                let is_required = |(name, is_static): &(String, bool)| *name == other.name && (!is_static || module.name == self.name);
+                let is_required = |(name, is_static): &(String, bool)| {
+                    *name == other.name && (!is_static || module.name == self.name)
+                };
                 module.requires.iter().any(is_required) || module.uses.iter().any(provides)
             };
             let found = class_path.iter().zip(&modules).filter(is_needed).map(|(_, other)| other);

@@ -62,7 +62,10 @@ impl Tool {
             Self::Maven => &["pom.xml"][..],
             Self::Gradle => &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
         };
-        [Self::Maven, Self::Gradle].into_iter().filter(|&tool| files(tool).iter().any(|file| directory.join(file).is_file())).collect()
+        [Self::Maven, Self::Gradle]
+            .into_iter()
+            .filter(|&tool| files(tool).iter().any(|file| directory.join(file).is_file()))
+            .collect()
     }
 
     /// Of two, the one with a wrapper, or else Maven.
@@ -129,12 +132,20 @@ pub fn ask(request: &Request, on_start: impl Fn()) -> Result<Assembled> {
 
 /// For the plugins, which have had the project compiled and described already.
 pub fn read(root: &Path, files: &[PathBuf], test_tasks: &[String]) -> Result<Assembled> {
-    let read = |file: &PathBuf| fs::read_to_string(file).map_err(|error| bad_input!("cannot read {}: {error}. Run the build again.", file.display()));
+    let read = |file: &PathBuf| {
+        fs::read_to_string(file)
+            .map_err(|error| bad_input!("cannot read {}: {error}. Run the build again.", file.display()))
+    };
     assemble::assemble(root, &parse(&files.iter().map(read).collect::<Result<Vec<_>>>()?)?, test_tasks)
 }
 
 fn parse(descriptions: &[String]) -> Result<Vec<Module>> {
-    let unreadable = |error| bad_input!("cannot read the build's description: {error}. Use a plugin of this binary's version, {}.", env!("CARGO_PKG_VERSION"));
+    let unreadable = |error| {
+        bad_input!(
+            "cannot read the build's description: {error}. Use a plugin of this binary's version, {}.",
+            env!("CARGO_PKG_VERSION")
+        )
+    };
     descriptions.iter().map(|text| serde_json::from_str(text).map_err(unreadable)).collect()
 }
 

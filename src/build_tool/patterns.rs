@@ -19,7 +19,9 @@ fn surefire_class(pattern: &str) -> String {
         _ if pattern.is_empty() => "*".to_owned(),
         Some(name) => name.replace('.', "/") + ".class",
         None if pattern.contains('/') => pattern.to_owned(),
-        None => pattern.strip_suffix(".*").map_or_else(|| pattern.replace('.', "/"), |name| name.replace('.', "/") + ".*"),
+        None => {
+            pattern.strip_suffix(".*").map_or_else(|| pattern.replace('.', "/"), |name| name.replace('.', "/") + ".*")
+        }
     };
     format!(r"(?:.*/)?{}(?:\.class)?", ant(&path))
 }
@@ -37,8 +39,12 @@ pub fn add_surefire(filter: &mut TestFilter, includes: &[String], excludes: &[St
         let (class, methods) = match (regex, class.trim(), methods.trim()) {
             (Some(_), "", methods) => (".*".to_owned(), methods.to_owned()),
             // Its anchors would now stand in the middle.
-            (Some(_), class, methods) => (format!("(?:{})", class.strip_suffix('$').unwrap_or(class)), methods.to_owned()),
-            (None, class, methods) => (surefire_class(class), methods.split('+').map(ant).collect::<Vec<_>>().join("|")),
+            (Some(_), class, methods) => {
+                (format!("(?:{})", class.strip_suffix('$').unwrap_or(class)), methods.to_owned())
+            }
+            (None, class, methods) => {
+                (surefire_class(class), methods.split('+').map(ant).collect::<Vec<_>>().join("|"))
+            }
         };
         names_methods |= !methods.is_empty();
         let whole = if methods.is_empty() { format!("{class}{ANY_METHOD}") } else { format!("{class}#(?:{methods})") };
@@ -78,7 +84,9 @@ mod tests {
     use super::*;
 
     fn matches(patterns: &[String], name: &str) -> bool {
-        patterns.iter().any(|pattern| fancy_regex::Regex::new(&format!("^(?:{pattern})$")).unwrap().is_match(name).unwrap())
+        patterns
+            .iter()
+            .any(|pattern| fancy_regex::Regex::new(&format!("^(?:{pattern})$")).unwrap().is_match(name).unwrap())
     }
 
     #[test]

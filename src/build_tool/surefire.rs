@@ -32,7 +32,8 @@ impl Surefire {
         let path = |name: &str| setting(name).text().map(|path| module.directory.join(path));
         let tests = path("testClassesDirectory").unwrap_or_default();
         let main = path("classesDirectory").unwrap_or_default();
-        let working_dir = path("workingDirectory").map_or(module.directory.clone(), |path| without_fork_number(&path.to_string_lossy()).into());
+        let working_dir = path("workingDirectory")
+            .map_or(module.directory.clone(), |path| without_fork_number(&path.to_string_lossy()).into());
 
         let fork_mode = setting("forkMode").text().unwrap_or("once");
         let forks = setting("forkCount").text() != Some("0") && !matches!(fork_mode, "never" | "none");
@@ -43,15 +44,20 @@ impl Surefire {
             java_home: java_home_of(setting("jvm").text().map_or(&*self.java, Path::new)),
             jvm_args: self.system_properties(module)?,
             working_dir,
-            forks_per_class: forks && (setting("reuseForks").flag() == Some(false) || matches!(fork_mode, "always" | "pertest")),
+            forks_per_class: forks
+                && (setting("reuseForks").flag() == Some(false) || matches!(fork_mode, "always" | "pertest")),
             ..Project::default()
         };
         project.jvm_args.extend((setting("enableAssertions").flag() == Some(false)).then(|| "-da".into()));
         if forks {
             let line = setting("argLine").text().unwrap_or_default();
             project.jvm_args.splice(..0, split_arg_line(line, &self.late_properties, notes));
-            project.environment.extend(setting("excludedEnvironmentVariables").list().into_iter().map(|name| (name, None)));
-            project.environment.extend(setting("environmentVariables").entries().map(|(name, value)| (name, Some(value))));
+            project
+                .environment
+                .extend(setting("excludedEnvironmentVariables").list().into_iter().map(|name| (name, None)));
+            project
+                .environment
+                .extend(setting("environmentVariables").entries().map(|(name, value)| (name, Some(value))));
             if self.is_at_least(2, 21) && setting("useModulePath").flag() != Some(false) {
                 use_module_path(&mut project, &main, &tests)?;
             }
@@ -75,7 +81,8 @@ impl Surefire {
             wanted.accepts(&library.key) && !excluded_scopes.contains(&library.scope.as_deref().unwrap_or("compile"))
         };
         let additional = self.settings.get("additionalClasspathElements").list().join(",");
-        let additional = additional.split(',').filter(|path| !path.is_empty()).map(|path| module.directory.join(path.trim()));
+        let additional =
+            additional.split(',').filter(|path| !path.is_empty()).map(|path| module.directory.join(path.trim()));
         Ok(self.libraries.iter().filter(is_wanted).map(|library| library.file.clone()).chain(additional).collect())
     }
 
@@ -91,13 +98,16 @@ impl Surefire {
         let setting = |name: &str| self.settings.get(name);
         let mut properties: BTreeMap<String, String> = setting("systemProperties").entries().collect();
         let file = setting("systemPropertiesFile").text().map(|file| module.directory.join(file));
-        if let Some(bytes) = file.and_then(|file| fs::read(file).ok()) { properties.extend(parse_properties(&bytes, WINDOWS_1252)?); }
+        if let Some(bytes) = file.and_then(|file| fs::read(file).ok()) {
+            properties.extend(parse_properties(&bytes, WINDOWS_1252)?);
+        }
         properties.extend(setting("systemPropertyVariables").entries());
         if setting("promoteUserPropertiesToSystemProperties").flag() != Some(false) {
             properties.extend(self.user_properties.clone());
         }
         // JUnit looks for these among the system properties too.
-        properties.extend(parse_properties(self.property("configurationParameters").unwrap_or_default().as_bytes(), UTF_8)?);
+        properties
+            .extend(parse_properties(self.property("configurationParameters").unwrap_or_default().as_bytes(), UTF_8)?);
         properties.insert("basedir".into(), module.directory.display().to_string());
         properties.insert("localRepository".into(), self.local_repository.clone());
         properties.retain(|name, _| !WITHOUT_EFFECT.contains(&&**name));
@@ -119,7 +129,8 @@ fn without_fork_number(text: &str) -> String {
 pub fn split_arg_line(line: &str, late: &BTreeMap<String, String>, notes: &mut BTreeSet<String>) -> Vec<String> {
     let placeholder = Regex::new(r"[@$]\{([^}]*)\}").expect("the pattern is well formed");
     let line = without_fork_number(line);
-    let filled = placeholder.replace_all(&line, |found: &Captures| late.get(&found[1]).cloned().unwrap_or_else(|| found[0].to_owned()));
+    let filled = placeholder
+        .replace_all(&line, |found: &Captures| late.get(&found[1]).cloned().unwrap_or_else(|| found[0].to_owned()));
     let mut words = split_words(&filled.replace('\\', r"\\"));
     for word in &mut words {
         // Outside quotes, nothing has taken the doubling away again.
@@ -140,7 +151,9 @@ fn use_module_path(project: &mut Project, main: &Path, tests: &Path) -> Result<(
         flags.extend(module_path_flags(&module_path)?);
         if module_path.iter().any(|entry| entry.to_string_lossy().contains("junit-platform-commons")) {
             let commons = "org.junit.platform.commons";
-            flags.extend(["util", "logging"].map(|package| format!("--add-opens={commons}/{commons}.{package}=ALL-UNNAMED")));
+            flags.extend(
+                ["util", "logging"].map(|package| format!("--add-opens={commons}/{commons}.{package}=ALL-UNNAMED")),
+            );
         }
     } else if let Some(module) = Descriptor::declared(main) {
         let module_path;
@@ -150,7 +163,8 @@ fn use_module_path(project: &mut Project, main: &Path, tests: &Path) -> Result<(
         flags.extend([format!("--patch-module={name}={}", tests.display()), format!("--add-reads={name}=ALL-UNNAMED")]);
         let is_run = project.test_filter.class_test()?;
         let classes = class_names(tests).filter(|class| is_run(class));
-        let packages: BTreeSet<String> = classes.filter_map(|class| Some(class.rsplit_once('/')?.0.replace('/', "."))).collect();
+        let packages: BTreeSet<String> =
+            classes.filter_map(|class| Some(class.rsplit_once('/')?.0.replace('/', "."))).collect();
         flags.extend(packages.iter().map(|package| format!("--add-opens={name}/{package}=ALL-UNNAMED")));
     }
     Ok(())
@@ -158,15 +172,36 @@ fn use_module_path(project: &mut Project, main: &Path, tests: &Path) -> Result<(
 
 /// Those that are neither blank nor comments.
 pub(super) fn read_lines(file: &Path) -> Result<Vec<String>> {
-    let text = fs::read_to_string(file)
-        .map_err(|error| bad_input!("cannot read {}, which Surefire is configured with: {error}. Restore it.", file.display()))?;
-    Ok(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect())
+    let text = fs::read_to_string(file).map_err(|error| {
+        bad_input!("cannot read {}, which Surefire is configured with: {error}. Restore it.", file.display())
+    })?;
+    Ok(text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(String::from)
+        .collect())
 }
 
 fn parse_properties(bytes: &[u8], encoding: &'static Encoding) -> Result<Vec<(String, String)>> {
     let mut properties = Vec::new();
     PropertiesIter::new_with_encoding(bytes, encoding)
         .read_into(|name, value| properties.push((name, value)))
-        .map_err(|error| bad_input!("cannot read the properties that Surefire is configured with: {error}. Correct them."))?;
+        .map_err(|error| {
+            bad_input!("cannot read the properties that Surefire is configured with: {error}. Correct them.")
+        })?;
     Ok(properties)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_placeholders_are_filled_or_dropped_by_name() {
+        let (late, mut notes) = (BTreeMap::from([("agent".into(), r#""-Da=b c" -Dd=C:\e"#.into())]), BTreeSet::new());
+        let line = "@{argLine} @{agent} ${more} -javaagent:${jar} -Df=${surefire.forkNumber} -Dg=${kept}";
+        assert_eq!(split_arg_line(line, &late, &mut notes), ["-Da=b c", r"-Dd=C:\e", "-Df=1", "-Dg=${kept}"]);
+        assert_eq!(notes.iter().map(|note| note.split(' ').nth(1).unwrap()).collect::<Vec<_>>(), ["${jar}", "${more}", "@{argLine}"]);
+    }
 }

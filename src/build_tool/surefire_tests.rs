@@ -44,7 +44,8 @@ impl Surefire {
         if !list("test").is_empty() {
             patterns::add_surefire(&mut filter, &list("test"), &[]);
         } else if filter.include_engines == [TESTNG_ENGINE] && !list("suiteXmlFiles").is_empty() {
-            filter.suite_files = list("suiteXmlFiles").iter().map(|file| directory.join(file).display().to_string()).collect();
+            filter.suite_files =
+                list("suiteXmlFiles").iter().map(|file| directory.join(file).display().to_string()).collect();
         } else {
             let plural = if self.is_at_least(2, 20) { ", **/*Tests.java" } else { "" };
             let includes = with_file("includes", format!("{DEFAULT_INCLUDES}{plural}"))?;
@@ -62,7 +63,9 @@ impl Surefire {
         let uses_platform = if is_named {
             in_plugin(":surefire-junit-platform")
         } else {
-            self.is_at_least(2, 22) && (in_project(":junit-platform-commons") || in_plugin("-engine")) && !in_project(":junit-platform-runner")
+            self.is_at_least(2, 22)
+                && (in_project(":junit-platform-commons") || in_plugin("-engine"))
+                && !in_project(":junit-platform-runner")
                 || in_plugin(":junit-platform-surefire-provider")
         };
         let wants_junit = self.property("junit").map(|value| value.eq_ignore_ascii_case("true"));
@@ -70,8 +73,12 @@ impl Surefire {
             (wants_junit != Some(false), true)
         } else if uses_platform {
             // It adds the vintage engine only along with Jupiter's.
-            let adds_vintage = self.is_at_least(3, 0) && in_project(":junit-jupiter-api") && !has(":junit-jupiter-engine");
-            (has(":junit-vintage-engine") || adds_vintage || in_plugin(":surefire-junit4"), has(":testng-engine") || in_plugin(":surefire-testng"))
+            let adds_vintage =
+                self.is_at_least(3, 0) && in_project(":junit-jupiter-api") && !has(":junit-jupiter-engine");
+            (
+                has(":junit-vintage-engine") || adds_vintage || in_plugin(":surefire-junit4"),
+                has(":testng-engine") || in_plugin(":surefire-testng"),
+            )
         } else if is_named {
             (in_plugin(":surefire-junit"), in_plugin(":surefire-testng"))
         } else if in_project("org.testng:testng") {
@@ -83,7 +90,8 @@ impl Surefire {
             return;
         };
         let engines = [(JUNIT4_ENGINE, junit4), (TESTNG_ENGINE, testng)];
-        let named = |runs: bool| engines.iter().filter(move |engine| engine.1 == runs).map(|engine| engine.0.to_owned());
+        let named =
+            |runs: bool| engines.iter().filter(move |engine| engine.1 == runs).map(|engine| engine.0.to_owned());
         if uses_platform || self.is_at_least(3, 6) {
             filter.exclude_engines.extend(named(false));
         } else {

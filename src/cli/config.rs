@@ -19,9 +19,14 @@ const MAX_BYTES: u64 = 16 << 20;
 pub fn read(directory: &Path, command: &str) -> Result<Vec<Flag>> {
     let definition = definition();
     let flags_of = |name: &str| definition.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
-    let keys: Vec<&Arg> = flags_of("run").filter(|arg| arg.get_long().is_some_and(|long| long != "dir") && !arg.is_hide_set()).collect();
+    let keys: Vec<&Arg> =
+        flags_of("run").filter(|arg| arg.get_long().is_some_and(|long| long != "dir") && !arg.is_hide_set()).collect();
     // Where a result lies is one setting, whether it is written or read.
-    let is_shared = |key: &Arg| flags_of(command).any(|own| own.get_long() == key.get_long() && (own.get_help() == key.get_help() || key.get_id() == "report_dir"));
+    let is_shared = |key: &Arg| {
+        flags_of(command).any(|own| {
+            own.get_long() == key.get_long() && (own.get_help() == key.get_help() || key.get_id() == "report_dir")
+        })
+    };
     if !keys.iter().any(|key| is_shared(key)) {
         return Ok(vec![]);
     }
@@ -32,18 +37,29 @@ pub fn read(directory: &Path, command: &str) -> Result<Vec<Flag>> {
         let shown: String = text.lines().nth(line).unwrap_or_default().chars().take(120).collect();
         bad_input!("{}:{}: {message}\n{}", path.display(), line + 1, shown.replace('\t', " "))
     };
-    let table = DeTable::parse(&text).map_err(|error| at(error.span().unwrap_or_default().start, &format!("this is not TOML: {}.", error.message())))?;
+    let table = DeTable::parse(&text).map_err(|error| {
+        at(error.span().unwrap_or_default().start, &format!("this is not TOML: {}.", error.message()))
+    })?;
 
     let mut flags = Vec::new();
     for (name, value) in table.get_ref() {
         let fail = |message: String| at(name.span().start, &message);
         let name: &str = name.get_ref();
-        let key = keys.iter().find(|key| key.get_long() == Some(name)).ok_or_else(|| fail(unknown(name, value.get_ref(), &keys)))?;
-        let Some(values) = values(key, value.get_ref(), directory).map_err(|wanted| fail(format!("{name} takes {wanted}.")))? else { continue };
+        let key = keys
+            .iter()
+            .find(|key| key.get_long() == Some(name))
+            .ok_or_else(|| fail(unknown(name, value.get_ref(), &keys)))?;
+        let Some(values) =
+            values(key, value.get_ref(), directory).map_err(|wanted| fail(format!("{name} takes {wanted}.")))?
+        else {
+            continue;
+        };
         let flag = (name.to_owned(), values);
         let alone = ["mutabyte", "run"].map(OsString::from).into_iter().chain(words_of(&flag));
         match definition.clone().try_get_matches_from(alone) {
-            Err(error) if error.kind() != clap::error::ErrorKind::MissingRequiredArgument => return Err(fail(complaint(&error))),
+            Err(error) if error.kind() != clap::error::ErrorKind::MissingRequiredArgument => {
+                return Err(fail(complaint(&error)));
+            }
             _ => flags.extend(is_shared(key).then_some(flag)),
         }
     }
@@ -52,18 +68,25 @@ pub fn read(directory: &Path, command: &str) -> Result<Vec<Flag>> {
 
 fn read_text(path: &Path) -> Result<Option<String>> {
     if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-        return Err(bad_input!("{} is over the limit of {} MB. Use globs in place of long lists.", path.display(), MAX_BYTES >> 20));
+        return Err(bad_input!(
+            "{} is over the limit of {} MB. Use globs in place of long lists.",
+            path.display(),
+            MAX_BYTES >> 20
+        ));
     }
     match fs::read_to_string(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => read.map(Some).map_err(|error| bad_input!("cannot read {}: {error}. Save it as UTF-8 text.", path.display())),
+        read => read
+            .map(Some)
+            .map_err(|error| bad_input!("cannot read {}: {error}. Save it as UTF-8 text.", path.display())),
     }
 }
 
 fn unknown(name: &str, value: &DeValue, keys: &[&Arg]) -> String {
     let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
     let names = keys.iter().filter_map(|key| key.get_long());
-    let nearest = names.map(|key| (strsim::jaro_winkler(&plain(key), &plain(name)), key)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let nearest =
+        names.map(|key| (strsim::jaro_winkler(&plain(key), &plain(name)), key)).max_by(|a, b| a.0.total_cmp(&b.0));
     let similar = nearest.filter(|(likeness, _)| *likeness > 0.85).map(|(_, key)| key);
     match super::pitest::flag_for(name).or(similar) {
         _ if value.is_table() => format!("there is no table {name}. Write all keys at the top of the file."),
@@ -79,7 +102,8 @@ fn values(key: &Arg, value: &DeValue, directory: &Path) -> Result<Option<Vec<OsS
     }
     let one = |value: &DeValue| match value {
         DeValue::String(text) if value_name(key).ends_with('S') && takes_path(key) => {
-            env::join_paths(env::split_paths(&**text).map(|path| directory.join(path))).map_err(|_| "paths that a class path can hold")
+            env::join_paths(env::split_paths(&**text).map(|path| directory.join(path)))
+                .map_err(|_| "paths that a class path can hold")
         }
         DeValue::String(text) if takes_path(key) => Ok(directory.join(&**text).into()),
         DeValue::String(text) => Ok(text.to_string().into()),
@@ -106,6 +130,7 @@ pub fn takes_path(arg: &Arg) -> bool {
 /// What clap says is wrong, without its advice on usage.
 pub fn complaint(error: &clap::Error) -> String {
     let text = error.render().to_string();
-    let lines = text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines =
+        text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
     lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").trim_start_matches("error: ").to_owned()
 }

@@ -24,8 +24,10 @@ pub struct Invocation {
 
 pub fn definition() -> clap::Command {
     Command::command().mut_subcommands(|command| {
-        let takes_folder = command.get_arguments().any(|arg| arg.get_id() == "dir") && command.get_positionals().next().is_none();
-        let folder = Arg::new(FOLDER).value_name("DIR").value_parser(clap::value_parser!(PathBuf)).help("The same as --dir");
+        let takes_folder =
+            command.get_arguments().any(|arg| arg.get_id() == "dir") && command.get_positionals().next().is_none();
+        let folder =
+            Arg::new(FOLDER).value_name("DIR").value_parser(clap::value_parser!(PathBuf)).help("The same as --dir");
         if takes_folder { command.arg(folder.help_heading(None)) } else { command }
     })
 }
@@ -41,7 +43,7 @@ impl Invocation {
         if let Some(folder) = invocation.path(FOLDER) {
             invocation = invocation.or(vec![("dir".into(), vec![folder.into()])])?;
         }
-let name = invocation.matches.subcommand_name().unwrap_or_default().to_owned();
+        let name = invocation.matches.subcommand_name().unwrap_or_default().to_owned();
         let flags = config::read(invocation.path("dir").as_deref().unwrap_or(Path::new("")), &name)?;
         invocation.or(flags)
     }
@@ -56,7 +58,8 @@ let name = invocation.matches.subcommand_name().unwrap_or_default().to_owned();
 
     pub fn has(&self, long: &str) -> bool {
         let id = long.replace('-', "_");
-        self.arguments().ids().any(|known| *known == *id) && self.arguments().value_source(&id) == Some(ValueSource::CommandLine)
+        self.arguments().ids().any(|known| *known == *id)
+            && self.arguments().value_source(&id) == Some(ValueSource::CommandLine)
     }
 
     /// Adds the flags that it does not have yet.
@@ -64,7 +67,9 @@ let name = invocation.matches.subcommand_name().unwrap_or_default().to_owned();
         let added: Vec<OsString> = flags.iter().filter(|flag| !self.has(&flag.0)).flat_map(words_of).collect();
         if !added.is_empty() {
             self.words.splice(2..2, added);
-            self.matches = definition().try_get_matches_from(&self.words).map_err(|error| crate::exit::bad_input!("{}", config::complaint(&error)))?;
+            self.matches = definition()
+                .try_get_matches_from(&self.words)
+                .map_err(|error| crate::exit::bad_input!("{}", config::complaint(&error)))?;
         }
         Ok(self)
     }

@@ -3,12 +3,12 @@
 mod config;
 mod export;
 mod invocation;
-mod manual;
-mod pitest;
 mod judging;
 mod load;
+mod manual;
 mod mutants;
 mod output;
+mod pitest;
 mod project;
 mod publish;
 mod results;

@@ -119,7 +119,8 @@ impl ProjectArgs {
     pub fn load(&self, mut pitest: Option<Options>) -> Result<(Build, Option<Options>)> {
         let directory = self.dir.as_deref().unwrap_or(Path::new("."));
         let root = dunce::canonicalize(directory).ok().filter(|root| root.is_dir());
-        let root = root.ok_or_else(|| bad_input!("{} is not a directory. Name the project's folder.", directory.display()))?;
+        let root =
+            root.ok_or_else(|| bad_input!("{} is not a directory. Name the project's folder.", directory.display()))?;
         let mut notes = BTreeSet::new();
         let mut build = if self.classes.is_empty() {
             let mut assembled = self.ask_build_tool(&root)?;
@@ -143,7 +144,9 @@ impl ProjectArgs {
 
     fn ask_build_tool(&self, root: &Path) -> Result<Assembled> {
         if !self.test_classes.is_empty() {
-            return Err(bad_input!("--test-classes needs --classes. Give both, or neither in a Maven or Gradle project."));
+            return Err(bad_input!(
+                "--test-classes needs --classes. Give both, or neither in a Maven or Gradle project."
+            ));
         }
         if !self.described.is_empty() {
             return build_tool::read(root, &self.described, &self.test_tasks);
@@ -167,7 +170,8 @@ impl ProjectArgs {
     }
 
     fn explicit_project(&self, root: &Path) -> Result<Project> {
-        let (classes, test_classes) = (existing("--classes", &self.classes)?, existing("--test-classes", &self.test_classes)?);
+        let (classes, test_classes) =
+            (existing("--classes", &self.classes)?, existing("--test-classes", &self.test_classes)?);
         Ok(Project {
             root: root.to_owned(),
             class_path: [&test_classes[..], &classes].concat(),
@@ -204,7 +208,10 @@ impl ProjectArgs {
         project.source_encoding = self.source_encoding.clone().or(project.source_encoding.take());
         match &self.working_dir {
             Some(chosen) if !chosen.is_dir() => {
-                return Err(bad_input!("{} is not a directory. Give an existing one as --working-dir.", chosen.display()));
+                return Err(bad_input!(
+                    "{} is not a directory. Give an existing one as --working-dir.",
+                    chosen.display()
+                ));
             }
             Some(chosen) => project.working_dir = std::path::absolute(chosen)?,
             // Build tools make it when they need it.
@@ -217,13 +224,18 @@ impl ProjectArgs {
 /// Each module follows its own block. The first one also speaks for the whole run.
 fn follow_pitest_blocks(assembled: &mut Assembled, notes: &mut BTreeSet<String>) -> Option<Options> {
     let dialect = Dialect::Block { default_dir: assembled.pitest_dir.clone() };
-    let blocks = assembled.pitest_blocks.iter().map(|block| block.as_ref().map(|(block, base)| Options::new(block.members().to_vec(), base, dialect.clone())));
+    let blocks = assembled
+        .pitest_blocks
+        .iter()
+        .map(|block| block.as_ref().map(|(block, base)| Options::new(block.members().to_vec(), base, dialect.clone())));
     let blocks: Vec<Option<Options>> = blocks.collect();
     // A build that skips Pitest everywhere does so to keep it out of everyday builds.
     let skips_all = blocks.iter().all(|options| options.as_ref().is_some_and(Options::skips));
     for (project, options) in assembled.build.projects.iter_mut().zip(&blocks) {
         if let Some(options) = options {
-            notes.insert("Following the build's settings for Pitest, where no flag or mutabyte.toml says otherwise.".into());
+            notes.insert(
+                "Following the build's settings for Pitest, where no flag or mutabyte.toml says otherwise.".into(),
+            );
             options.apply(project, notes);
             project.exclude_classes.extend((options.skips() && !skips_all).then(|| "*".into()));
         }
@@ -238,7 +250,10 @@ fn paths(lists: &[OsString]) -> Result<Vec<PathBuf>> {
 fn existing(flag: &str, lists: &[OsString]) -> Result<Vec<PathBuf>> {
     let paths = paths(lists)?;
     match paths.iter().find(|path| !path.exists()) {
-        Some(missing) => Err(bad_input!("{} (from {flag}) does not exist. Check the path, and build the project first.", missing.display())),
+        Some(missing) => Err(bad_input!(
+            "{} (from {flag}) does not exist. Check the path, and build the project first.",
+            missing.display()
+        )),
         None => Ok(paths),
     }
 }

@@ -7,13 +7,13 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, bail};
 use clap::Args;
 
+use super::Command;
+use super::invocation::Invocation;
 use super::judging::JudgingArgs;
 use super::load::{Tally, load_with_jvm, require_tests};
 use super::output::create_log;
-use super::project::{ProjectArgs, note};
 use super::pitest::Options;
-use super::invocation::Invocation;
-use super::Command;
+use super::project::{ProjectArgs, note};
 use super::publish::PublishArgs;
 use crate::exit::{Exit, is_no_tests};
 use crate::judge::Settings;
@@ -32,7 +32,7 @@ pub struct RunArgs {
     project: ProjectArgs,
     #[command(flatten)]
     judging: JudgingArgs,
-    
+
     #[command(flatten)]
     publish: PublishArgs,
 }
@@ -81,7 +81,7 @@ fn mark_for_rerun(build: &Build, is_needed: bool) {
 fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> {
     let publisher = args.publish.check()?;
     require_tests(build)?;
-let mut tour = Tour {
+    let mut tour = Tour {
         build,
         judging: &args.judging,
         settings: Settings { names_tests_by_block: publisher.needs_tests_by_block(), ..args.judging.settings() },
@@ -124,7 +124,7 @@ impl Tour<'_> {
         stopwatch.lap("mutate");
 
         let has_tests = self.build.projects.len() == 1 || !program.test_candidates(tester)?.is_empty();
-if has_tests && mutants.iter().any(|mutant| mutant.filtered.is_none()) {
+        if has_tests && mutants.iter().any(|mutant| mutant.filtered.is_none()) {
             let workers =
                 WorkerSettings { max_memory: self.judging.workers.max_memory, log: Some(self.log.try_clone()?) };
             let run = Run { project: tester, java, program, mutants: &mutants, settings: self.settings };

@@ -50,7 +50,7 @@ struct Audit {
 
 pub fn verify(args: VerifyArgs) -> Result<Exit> {
     crate::interrupt::listen()?;
-let build = &args.project.into_build()?;
+    let build = &args.project.into_build()?;
     require_tests(build)?;
     let claims = match args.sample {
         Some(size) => sample(&report::load(&Format::Json.path_in(&build.report_dir))?, size.get(), args.seed),

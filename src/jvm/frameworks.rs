@@ -32,10 +32,12 @@ impl Framework {
                 .iter()
                 .filter(|entry| !entry.exists())
                 .map(|entry| format!("\n{} is on the class path, but does not exist.", entry.display()));
-            message + &absent.collect::<String>() };
-let cannot_run = |message: String| Err(Exit::TestsCannotRun.because(with_absent(message)));
+            message + &absent.collect::<String>()
+        };
+        let cannot_run = |message: String| Err(Exit::TestsCannotRun.because(with_absent(message)));
         let mut frameworks = Vec::new();
-        if filter.runs_other_engines() && holder("org/junit/jupiter/api/Test").is_some()
+        if filter.runs_other_engines()
+            && holder("org/junit/jupiter/api/Test").is_some()
             && holder("org/junit/jupiter/engine/JupiterTestEngine").is_none()
             && holder("org/junit/platform/engine/TestEngine").is_none()
         {
@@ -51,8 +53,11 @@ let cannot_run = |message: String| Err(Exit::TestsCannotRun.because(with_absent(
             }
             frameworks.push(Self::Platform);
         }
-        frameworks.extend(holder("org/junit/runner/Request").filter(|_| filter.runs_engine(JUNIT4_ENGINE)).map(|_| Self::JUnit4));
-        frameworks.extend(holder("org/testng/TestNG").filter(|_| filter.runs_engine(TESTNG_ENGINE)).map(|_| Self::TestNg));
+        frameworks.extend(
+            holder("org/junit/runner/Request").filter(|_| filter.runs_engine(JUNIT4_ENGINE)).map(|_| Self::JUnit4),
+        );
+        frameworks
+            .extend(holder("org/testng/TestNG").filter(|_| filter.runs_engine(TESTNG_ENGINE)).map(|_| Self::TestNg));
         if frameworks.is_empty() {
             return Err(no_tests(with_absent("the class path has no test framework. Give the tests' libraries, with JUnit or TestNG among them, as --classpath.".into())));
         }

@@ -23,7 +23,10 @@ impl JavaHome {
         let from_variable =
             || Some((PathBuf::from(env::var_os("JAVA_HOME").filter(|home| !home.is_empty())?), "JAVA_HOME"));
         let from_path = || {
-            Some((dunce::canonicalize(which::which("java").ok()?).ok()?.parent()?.parent()?.to_owned(), "the `java` on PATH"))
+            Some((
+                dunce::canonicalize(which::which("java").ok()?).ok()?.parent()?.parent()?.to_owned(),
+                "the `java` on PATH",
+            ))
         };
         let found = chosen.map(|home| (home.to_owned(), "--java-home")).or_else(from_variable).or_else(from_path);
         let (home, source) = found.ok_or_else(|| {

@@ -52,7 +52,8 @@ impl<'p> Launcher<'p> {
         settings: WorkerSettings,
     ) -> Result<Self> {
         let user = UserOptions::of(project, java.release)?;
-        let frameworks = Framework::find_all(&[&user.class_path[..], &user.module_path].concat(), &project.test_filter)?;
+        let frameworks =
+            Framework::find_all(&[&user.class_path[..], &user.module_path].concat(), &project.test_filter)?;
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
         let file = |name: &str, bytes: &[u8]| {
             let path = scratch.path().join(name);

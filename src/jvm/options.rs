@@ -41,8 +41,11 @@ pub struct UserOptions {
 impl UserOptions {
     pub fn of(project: &Project, java_release: u32) -> Result<Self> {
         let variables = &OPTION_VARIABLES[..if java_release >= 9 { 2 } else { 1 }];
-        let mut words: Vec<String> =
-            variables.iter().filter_map(|&name| project.environment.get(name).cloned().unwrap_or_else(|| env::var(name).ok())).flat_map(|value| split_words(&value)).collect();
+        let mut words: Vec<String> = variables
+            .iter()
+            .filter_map(|&name| project.environment.get(name).cloned().unwrap_or_else(|| env::var(name).ok()))
+            .flat_map(|value| split_words(&value))
+            .collect();
         for argument in &project.jvm_args {
             if let Some(file) = argument.strip_prefix('@') {
                 let text = fs::read_to_string(project.working_dir.join(file)).map_err(|error| {

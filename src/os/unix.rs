@@ -10,8 +10,6 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-
-
 /// Where `libjvm` lies: since Java 9, in Java 8, in a macOS bundle, and in a conda environment.
 pub const JVM_FOLDERS: &[&str] =
     &["lib", "jre/lib", "jre/lib/amd64", "jre/lib/aarch64", "lib/amd64", "Contents/Home/lib", "lib/jvm/lib"];
@@ -103,7 +101,6 @@ pub fn resident_memory(process: &Child) -> Option<u64> {
     let sizes = std::fs::read_to_string(format!("/proc/{}/statm", process.id())).ok()?;
     sizes.split(' ').nth(1)?.parse().ok().map(pages_to_bytes)
 }
-
 
 /// The names that a wrapper script may have.
 pub fn script_name(stem: &str) -> Vec<String> {

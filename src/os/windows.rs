@@ -57,7 +57,8 @@ pub fn kill_worker(worker: &mut Child) {
 }
 
 fn call_back() -> io::Result<[u64; 3]> {
-    let numbers: Vec<u64> = env::var(CALL_BACK).unwrap_or_default().split(' ').filter_map(|word| word.parse().ok()).collect();
+    let numbers: Vec<u64> =
+        env::var(CALL_BACK).unwrap_or_default().split(' ').filter_map(|word| word.parse().ok()).collect();
     numbers.try_into().map_err(|_| ErrorKind::InvalidInput.into())
 }
 
@@ -67,7 +68,12 @@ pub fn take_channel() -> io::Result<Channel> {
     // SAFETY: the limits outlive the call, and the job's handle stays open until this process ends.
     unsafe {
         let job = CreateJobObjectW(ptr::null(), ptr::null());
-        SetInformationJobObject(job, JobObjectExtendedLimitInformation, (&raw const limits).cast(), size_of_val(&limits) as u32);
+        SetInformationJobObject(
+            job,
+            JobObjectExtendedLimitInformation,
+            (&raw const limits).cast(),
+            size_of_val(&limits) as u32,
+        );
         AssignProcessToJobObject(job, GetCurrentProcess());
     }
     let [port, _, word] = call_back()?;
@@ -132,7 +138,8 @@ pub fn total_memory() -> u64 {
 pub fn resident_memory(process: &Child) -> Option<u64> {
     let mut counters = PROCESS_MEMORY_COUNTERS::default();
     // SAFETY: the handle is open, and `counters` is as long as is said.
-    let done = unsafe { GetProcessMemoryInfo(process.as_raw_handle(), &raw mut counters, size_of_val(&counters) as u32) };
+    let done =
+        unsafe { GetProcessMemoryInfo(process.as_raw_handle(), &raw mut counters, size_of_val(&counters) as u32) };
     (done != 0).then_some(counters.WorkingSetSize as u64)
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub use glob::Selector;
 pub use program::{Class, Program};
-pub use roots::{StoredClass, manifest_attribute, class_names, expand_class_path, holds_file, load_classes, read_file};
+pub use roots::{StoredClass, class_names, expand_class_path, holds_file, load_classes, manifest_attribute, read_file};
 pub use test_filter::{JUNIT4_ENGINE, TESTNG_ENGINE, TestFilter};
 
 /// Every way of describing what to test produces this and nothing else. Paths are absolute.
@@ -19,8 +19,8 @@ pub struct Build {
     /// Where the user's settings lie, and where the paths in reports count from.
     pub root: PathBuf,
     pub report_dir: PathBuf,
-/// For what only Mutabyte reads, and can do without.
-pub work_dir: PathBuf,
+    /// For what only Mutabyte reads, and can do without.
+    pub work_dir: PathBuf,
     /// Those with the fewest dependencies first, so that a mutant meets its own module's tests first.
     pub projects: Vec<Project>,
 }
@@ -72,4 +72,3 @@ impl Build {
         self.projects.iter().filter(|project| !project.classes.is_empty())
     }
 }
-

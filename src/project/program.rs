@@ -100,7 +100,7 @@ impl<'a> Program<'a> {
     pub fn test_candidates(&self, project: &Project) -> Result<Vec<String>> {
         let selector = Selector::new(&project.target_tests, &project.exclude_tests)?;
         let is_in_build = project.test_filter.class_test()?;
-let stands_alone = |file: &ClassFile| match file.nesting() {
+        let stands_alone = |file: &ClassFile| match file.nesting() {
             Nesting::TopLevel => true,
             Nesting::Member { access: flags, .. } => flags & access::STATIC != 0 && flags & access::PRIVATE == 0,
             Nesting::InMethod(_) => false,
@@ -109,7 +109,8 @@ let stands_alone = |file: &ClassFile| match file.nesting() {
             class.stored.is_test
                 && class.file.access & (access::INTERFACE | access::ABSTRACT | access::SYNTHETIC) == 0
                 && !class.name.ends_with("-info")
-                && stands_alone(&class.file) && is_in_build(&class.stored.name)
+                && stands_alone(&class.file)
+                && is_in_build(&class.stored.name)
                 && selector.accepts_either(&class.name, class.top_level_name())
         };
         Ok(self.classes.iter().filter(is_candidate).map(|class| class.name.clone()).collect())

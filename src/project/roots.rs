@@ -95,7 +95,12 @@ pub fn read_file(root: &Path, name: &str) -> Option<Vec<u8>> {
     }
     let map = os::map_file(&File::open(root).ok()?).ok()?;
     let mut jar = ZipArchive::new(Cursor::new(&map[..])).ok()?;
-    let is_versioned = |entry: &str| entry.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/')).is_some_and(|(_, file)| file == name);
+    let is_versioned = |entry: &str| {
+        entry
+            .strip_prefix("META-INF/versions/")
+            .and_then(|rest| rest.split_once('/'))
+            .is_some_and(|(_, file)| file == name)
+    };
     let versioned = || jar.file_names().position(|entry| entry.is_ok_and(|entry| is_versioned(&entry)));
     let index = jar.index_for_name(name).or_else(versioned)?;
     let mut bytes = Vec::new();
@@ -170,7 +175,7 @@ fn manifest_value(jar: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Option<Str
 }
 
 pub fn manifest_attribute(manifest: &[u8], name: &str) -> Option<String> {
-let unfolded = String::from_utf8_lossy(manifest).replace("\r\n", "\n").replace("\n ", "");
+    let unfolded = String::from_utf8_lossy(manifest).replace("\r\n", "\n").replace("\n ", "");
     let mut attributes = unfolded.lines().filter_map(|line| line.split_once(": "));
     attributes.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim().to_owned())
 }

@@ -21,8 +21,16 @@ const WINDOWS: &str = "sun/nio/fs/WindowsNativeDispatcher";
 const SERVER_SOCKET: &str = "java/net/ServerSocket";
 const DATAGRAM_SOCKET: &str = "java/net/DatagramSocket";
 const NET: &str = "sun/nio/ch/Net";
-pub const HOOKED_CLASSES: [&str; 8] =
-    [FILE, TEMPORARY_NAMES, FILE_OUTPUT, RANDOM_ACCESS, crate::os::FILE_SYSTEM_CALLS, SERVER_SOCKET, DATAGRAM_SOCKET, NET];
+pub const HOOKED_CLASSES: [&str; 8] = [
+    FILE,
+    TEMPORARY_NAMES,
+    FILE_OUTPUT,
+    RANDOM_ACCESS,
+    crate::os::FILE_SYSTEM_CALLS,
+    SERVER_SOCKET,
+    DATAGRAM_SOCKET,
+    NET,
+];
 
 /// The class, the method with the start of its descriptor, the locals to pass, and the method of
 /// `Outside` that takes them. A method that some JDK lacks is simply not found there.

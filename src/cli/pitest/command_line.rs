@@ -28,7 +28,9 @@ pub fn translate(args: &PitestArgs) -> Result<(Options, Vec<Flag>)> {
     let mut words = args.options.iter().peekable();
     while let Some(word) = words.next() {
         let option = word.strip_prefix("--").or(word.strip_prefix('-'));
-        let option = option.ok_or_else(|| bad_input!("{word} is not an option of Pitest's. Write each as --name=value, with commas between values."))?;
+        let option = option.ok_or_else(|| {
+            bad_input!("{word} is not an option of Pitest's. Write each as --name=value, with commas between values.")
+        })?;
         let (name, value) = match option.split_once('=') {
             Some(both) => both,
             None => (option, words.next_if(|next| !next.starts_with("--")).map_or("true", String::as_str)),
@@ -38,7 +40,8 @@ pub fn translate(args: &PitestArgs) -> Result<(Options, Vec<Flag>)> {
             continue;
         }
         let values = if name == "argLine" { vec![value.to_owned()] } else { split(value, name == "jvmArgs") };
-        let earlier = settings.iter().position(|setting| setting.0 == name).map(|index| settings.remove(index).1.list());
+        let earlier =
+            settings.iter().position(|setting| setting.0 == name).map(|index| settings.remove(index).1.list());
         let setting = match &[earlier.unwrap_or_default(), values].concat()[..] {
             [one] if name != "jvmArgs" => Setting::Text(one.clone()),
             all => Setting::Members(all.iter().map(|value| (String::new(), Setting::Text(value.clone()))).collect()),
@@ -46,7 +49,9 @@ pub fn translate(args: &PitestArgs) -> Result<(Options, Vec<Flag>)> {
         settings.push((name.to_owned(), setting));
     }
     let given = Setting::Members(settings.clone());
-    if let Some(missing) = ["reportDir", "targetClasses", "sourceDirs"].iter().find(|name| given.get(name).list().is_empty()) {
+    if let Some(missing) =
+        ["reportDir", "targetClasses", "sourceDirs"].iter().find(|name| given.get(name).list().is_empty())
+    {
         return Err(bad_input!("Pitest's option --{missing} is missing. Add it, or use `mutabyte run`."));
     }
     if given.get("targetTests").list().is_empty() {
@@ -71,28 +76,43 @@ fn split(value: &str, has_braces: bool) -> Vec<String> {
 }
 
 fn locate_classes(given: &Setting, launched_with: &OsString) -> Result<Vec<Flag>> {
-    let launched = env::split_paths(launched_with).filter(|_| given.get("includeLaunchClasspath").flag() != Some(false));
-    let read = |file| fs::read_to_string(file).map_err(|error| bad_input!("cannot read {file} (from --classPathFile): {error}. Check the path."));
+    let launched =
+        env::split_paths(launched_with).filter(|_| given.get("includeLaunchClasspath").flag() != Some(false));
+    let read = |file| {
+        fs::read_to_string(file)
+            .map_err(|error| bad_input!("cannot read {file} (from --classPathFile): {error}. Check the path."))
+    };
     let listed = given.get("classPathFile").text().map(read).transpose()?.unwrap_or_default();
     let listed = listed.trim_start_matches('\u{FEFF}').lines().map(|line| PathBuf::from(line.trim()));
-    let entries = expand_class_path(launched.chain(listed).chain(given.get("classPath").list().into_iter().map(PathBuf::from)))?;
+    let entries =
+        expand_class_path(launched.chain(listed).chain(given.get("classPath").list().into_iter().map(PathBuf::from)))?;
 
     let globs = given.get("mutableCodePaths").list();
-    let absolute: Vec<String> = globs.iter().filter_map(|glob| Some(std::path::absolute(glob).ok()?.components().as_path().display().to_string())).collect();
+    let absolute: Vec<String> = globs
+        .iter()
+        .filter_map(|glob| Some(std::path::absolute(glob).ok()?.components().as_path().display().to_string()))
+        .collect();
     let chosen = Selector::new(&[globs.clone(), absolute].concat(), &[])?;
     let is_mutable = |entry: &&PathBuf| {
         let holds_tests = entry.ends_with("test-classes") || entry.ends_with("bin-test");
-        if globs.is_empty() { entry.is_dir() && !holds_tests } else { entry.exists() && chosen.accepts(&entry.components().as_path().to_string_lossy()) }
+        if globs.is_empty() {
+            entry.is_dir() && !holds_tests
+        } else {
+            entry.exists() && chosen.accepts(&entry.components().as_path().to_string_lossy())
+        }
     };
     let classes: Vec<&PathBuf> = entries.iter().filter(is_mutable).collect();
     if classes.is_empty() {
-        return Err(bad_input!("the class path has no classes to mutate. Give it as --classPath, --classPathFile or CLASSPATH, and check --mutableCodePaths."));
+        return Err(bad_input!(
+            "the class path has no classes to mutate. Give it as --classPath, --classPathFile or CLASSPATH, and check --mutableCodePaths."
+        ));
     }
     // Pitest looks for tests in every folder. Those that it mutates rarely have any, if there are others.
     let folders = entries.iter().filter(|entry| entry.is_dir());
     let others: Vec<&PathBuf> = folders.clone().filter(|folder| !classes.contains(folder)).collect();
     let tests = if others.is_empty() { folders.collect() } else { others };
-    let flag = |name: &str, paths: Vec<&PathBuf>| (name.to_owned(), paths.into_iter().map(OsString::from).collect::<Vec<_>>());
+    let flag =
+        |name: &str, paths: Vec<&PathBuf>| (name.to_owned(), paths.into_iter().map(OsString::from).collect::<Vec<_>>());
     let libraries = entries.iter().filter(|entry| !classes.contains(entry) && !tests.contains(entry)).collect();
     let flags = [flag("classpath", libraries), flag("classes", classes), flag("test-classes", tests)];
     Ok(flags.into_iter().filter(|flag| !flag.1.is_empty()).collect())

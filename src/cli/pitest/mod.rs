@@ -44,7 +44,17 @@ const OPTIONS: [(&[&str], &str); 27] = [
     (&["thresholdPrecision", "failWhenNoMutations", "skip", "additionalTestSources"], ""),
     (&["classPath", "classPathFile", "includeLaunchClasspath", "mutableCodePaths"], ""),
     // These only say how Pitest itself is fetched and started.
-    (&["pitestVersion", "junit5PluginVersion", "testPlugin", "useClasspathJar", "useClasspathFile", "fileExtensionsToFilter"], ""),
+    (
+        &[
+            "pitestVersion",
+            "junit5PluginVersion",
+            "testPlugin",
+            "useClasspathJar",
+            "useClasspathFile",
+            "fileExtensionsToFilter",
+        ],
+        "",
+    ),
 ];
 
 /// With these values, an option asks for what Mutabyte does anyway.
@@ -69,7 +79,8 @@ const AS_ALWAYS: [(&str, &[&str]); 18] = [
     ("outputCharset", &["UTF-8"]),
 ];
 
-const FORMATS: [(&str, &str, &str); 3] = [("XML", "pit-xml", "mutations.xml"), ("CSV", "pit-csv", "mutations.csv"), ("HTML", "html", "index.html")];
+const FORMATS: [(&str, &str, &str); 3] =
+    [("XML", "pit-xml", "mutations.xml"), ("CSV", "pit-csv", "mutations.csv"), ("HTML", "html", "index.html")];
 
 #[derive(Clone)]
 pub enum Dialect {
@@ -124,55 +135,95 @@ impl Options {
             *setting = Some(self.of(flag).list()).filter(|given| !given.is_empty()).unwrap_or(std::mem::take(setting));
         }
         let methods = self.settings.get("includedTestMethods").list();
-        project.test_filter.include_methods.extend(methods.iter().map(|method| format!(".*#{}", regex::escape(method))));
+        project
+            .test_filter
+            .include_methods
+            .extend(methods.iter().map(|method| format!(".*#{}", regex::escape(method))));
         project.jvm_args.extend(self.of("jvm-arg").list());
-        project.jvm_args.extend(split_arg_line(self.settings.get("argLine").text().unwrap_or_default(), &BTreeMap::new(), notes));
-        project.environment.extend(self.settings.get("environmentVariables").entries().map(|(name, value)| (name, Some(value))));
-        project.java_home = self.of("java-home").text().and_then(|java| java_home_of(Path::new(java))).or(project.java_home.take());
-        project.source_encoding = self.of("source-encoding").text().map(String::from).or(project.source_encoding.take());
+        project.jvm_args.extend(split_arg_line(
+            self.settings.get("argLine").text().unwrap_or_default(),
+            &BTreeMap::new(),
+            notes,
+        ));
+        project
+            .environment
+            .extend(self.settings.get("environmentVariables").entries().map(|(name, value)| (name, Some(value))));
+        project.java_home =
+            self.of("java-home").text().and_then(|java| java_home_of(Path::new(java))).or(project.java_home.take());
+        project.source_encoding =
+            self.of("source-encoding").text().map(String::from).or(project.source_encoding.take());
         let paths = |flag| self.of(flag).list().into_iter().map(|path| self.base.join(path));
         project.class_path.extend(paths("classpath"));
-        let sources: Vec<PathBuf> = paths("sources").filter(|root| root.is_dir() && !project.sources.contains(root)).collect();
+        let sources: Vec<PathBuf> =
+            paths("sources").filter(|root| root.is_dir() && !project.sources.contains(root)).collect();
         project.sources.extend(sources);
 
         let is_honoured = |name: &str, setting: &Setting| {
             let is_as_always = |(option, values): &(&str, &[&str])| {
-                *option == name && setting.list().iter().all(|given| values.iter().any(|value| value.eq_ignore_ascii_case(given)))
+                *option == name
+                    && setting.list().iter().all(|given| values.iter().any(|value| value.eq_ignore_ascii_case(given)))
             };
-            setting.text().is_none() && setting.members().is_empty() || OPTIONS.iter().any(|(names, _)| names.contains(&name)) || AS_ALWAYS.iter().any(is_as_always)
+            setting.text().is_none() && setting.members().is_empty()
+                || OPTIONS.iter().any(|(names, _)| names.contains(&name))
+                || AS_ALWAYS.iter().any(is_as_always)
         };
         let unhonoured = self.settings.members().iter().filter(|(name, setting)| !is_honoured(name, setting));
-        notes.extend(unhonoured.map(|(name, _)| format!("Cannot honour Pitest's option {name}, and goes on without it.")));
-        let formats = self.of("format").list().into_iter().filter(|format| !FORMATS.iter().any(|known| known.0.eq_ignore_ascii_case(format)));
-        notes.extend(formats.map(|format| format!("Cannot write Pitest's output format {format}, and goes on without it.")));
+        notes.extend(
+            unhonoured.map(|(name, _)| format!("Cannot honour Pitest's option {name}, and goes on without it.")),
+        );
+        let formats = self
+            .of("format")
+            .list()
+            .into_iter()
+            .filter(|format| !FORMATS.iter().any(|known| known.0.eq_ignore_ascii_case(format)));
+        notes.extend(
+            formats.map(|format| format!("Cannot write Pitest's output format {format}, and goes on without it.")),
+        );
     }
 
     /// Each format that is asked for, with its file.
     fn formats(&self) -> Vec<(&'static str, &'static str)> {
         let named = Some(self.of("format").list()).filter(|named| !named.is_empty()).unwrap_or(vec!["HTML".into()]);
         let chosen = FORMATS.iter().filter(|format| named.iter().any(|name| name.eq_ignore_ascii_case(format.0)));
-        let coverage = (self.settings.get("exportLineCoverage").flag() == Some(true)).then_some(("pit-coverage", "linecoverage.xml"));
+        let coverage = (self.settings.get("exportLineCoverage").flag() == Some(true))
+            .then_some(("pit-coverage", "linecoverage.xml"));
         chosen.map(|format| (format.1, format.2)).chain(coverage).collect()
     }
 
     /// What concerns the whole run.
     pub fn flags(&self) -> Result<Vec<Flag>> {
         let number = |setting: &Setting| {
-            let parse = |text: &str| text.parse::<f64>().map_err(|_| bad_input!("one of Pitest's options is {text}, where it takes a number. Correct it."));
+            let parse = |text: &str| {
+                text.parse::<f64>()
+                    .map_err(|_| bad_input!("one of Pitest's options is {text}, where it takes a number. Correct it."))
+            };
             setting.text().map(parse).transpose()
         };
-        let formats: Vec<&str> = self.formats().into_iter().map(|format| format.0).chain(["json", "pit-summary"]).collect();
+        let formats: Vec<&str> =
+            self.formats().into_iter().map(|format| format.0).chain(["json", "pit-summary"]).collect();
         let mut values = vec![("format", Some(formats.join(",")))];
-        values.push(("jobs", number(self.of("jobs"))?.filter(|&threads| threads >= 1.0).map(|threads| threads.to_string())));
+        values.push((
+            "jobs",
+            number(self.of("jobs"))?.filter(|&threads| threads >= 1.0).map(|threads| threads.to_string()),
+        ));
         values.push(("timeout", number(self.of("timeout"))?.map(|millis| (millis.max(1.0) / 1000.0).to_string())));
-        values.push(("max-survivors", number(self.of("max-survivors"))?.filter(|&most| most >= 0.0).map(|most| most.to_string())));
+        values.push((
+            "max-survivors",
+            number(self.of("max-survivors"))?.filter(|&most| most >= 0.0).map(|most| most.to_string()),
+        ));
         // Pitest rounds a score half up before it compares, though never to 100.
         let places = number(self.settings.get("thresholdPrecision"))?.unwrap_or_default().clamp(0.0, 4.0);
         for flag in ["min-score", "min-strength", "min-coverage"] {
             let exact = |least: f64| if least >= 100.0 { least } else { least - 0.5 / 10_f64.powf(places) };
-            values.push((flag, number(self.of(flag))?.filter(|&least| least > 0.0).map(|least| format!("{:.5}", exact(least).max(0.0)))));
+            values.push((
+                flag,
+                number(self.of(flag))?
+                    .filter(|&least| least > 0.0)
+                    .map(|least| format!("{:.5}", exact(least).max(0.0))),
+            ));
         }
-        let mut flags: Vec<Flag> = values.into_iter().filter_map(|(flag, value)| Some((flag.into(), vec![value?.into()]))).collect();
+        let mut flags: Vec<Flag> =
+            values.into_iter().filter_map(|(flag, value)| Some((flag.into(), vec![value?.into()]))).collect();
         flags.extend((self.of("matrix").flag() == Some(true)).then(|| ("matrix".into(), vec![])));
         Ok(flags)
     }
@@ -187,7 +238,9 @@ impl Options {
             let (from, to) = (report_dir.join(file), folder.join(file));
             let is_new = from.metadata().and_then(|report| report.modified()).is_ok_and(|time| time >= written_since);
             if is_new && from.canonicalize().ok() != to.canonicalize().ok() {
-                fs::create_dir_all(&folder).and_then(|()| fs::copy(&from, &to)).map_err(|error| bad_input!("cannot write {}: {error}. Choose another folder for Pitest's reports.", to.display()))?;
+                fs::create_dir_all(&folder).and_then(|()| fs::copy(&from, &to)).map_err(|error| {
+                    bad_input!("cannot write {}: {error}. Choose another folder for Pitest's reports.", to.display())
+                })?;
             }
         }
         Ok(())
