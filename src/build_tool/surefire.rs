@@ -202,6 +202,9 @@ mod tests {
         let (late, mut notes) = (BTreeMap::from([("agent".into(), r#""-Da=b c" -Dd=C:\e"#.into())]), BTreeSet::new());
         let line = "@{argLine} @{agent} ${more} -javaagent:${jar} -Df=${surefire.forkNumber} -Dg=${kept}";
         assert_eq!(split_arg_line(line, &late, &mut notes), ["-Da=b c", r"-Dd=C:\e", "-Df=1", "-Dg=${kept}"]);
-        assert_eq!(notes.iter().map(|note| note.split(' ').nth(1).unwrap()).collect::<Vec<_>>(), ["${jar}", "${more}", "@{argLine}"]);
+        assert_eq!(
+            notes.iter().map(|note| note.split(' ').nth(1).unwrap()).collect::<Vec<_>>(),
+            ["${jar}", "${more}", "@{argLine}"]
+        );
     }
 }

@@ -21,7 +21,7 @@ use crate::jvm::WorkerSettings;
 use crate::mutate::MutantId;
 use crate::outcome::{Module, Outcome};
 use crate::project::{Build, Program, Project};
-use crate::run::{Run, Stopwatch, untested};
+use crate::run::{Run, Stopwatch, untested_classes};
 
 /// File systems keep times coarsely.
 const CLOCK_GRAIN: Duration = Duration::from_secs(1);
@@ -138,7 +138,7 @@ impl Tour<'_> {
             }
             stopwatch = Stopwatch::start();
         }
-        self.outcome.absorb(untested(program, &mutants, stopwatch));
+        self.outcome.absorb(untested_classes(tester, program, &mutants, self.settings, stopwatch)?);
         Ok(None)
     }
 }

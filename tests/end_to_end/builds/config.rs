@@ -7,7 +7,10 @@ use crate::support::{Fixture, JUNIT4, expectations, join_paths, succeed};
 fn the_file_takes_the_flags_names_and_a_flag_overrules_it() {
     let fixture = Fixture::new("client_weakly_tested", JUNIT4);
     let libraries = join_paths(&fixture.libraries);
-    let settings = format!("\u{FEFF}classes = 'classes'\r\ntest-classes = ['test-classes']\r\nclasspath = '{}'\r\nmin-score = 75.5\r\njobs = 1\r\nno-filters = false\r\n", libraries.display());
+    let settings = format!(
+        "\u{FEFF}classes = 'classes'\r\ntest-classes = ['test-classes']\r\nclasspath = '{}'\r\nmin-score = 75.5\r\njobs = 1\r\nno-filters = false\r\n",
+        libraries.display()
+    );
     fixture.write("mutabyte.toml", settings);
     // Its paths count from where it lies.
     let from_below = |arguments: &[&str]| {
@@ -55,6 +58,12 @@ fn completions_and_the_man_page_know_the_flags() {
     let fixture = Fixture::empty(&[]);
     fixture.write("complete.bash", succeed(fixture.bare_command().args(["completions", "bash"])));
     let complete = "source complete.bash; COMP_WORDS=(mutabyte run --min-sc); COMP_CWORD=2; _mutabyte mutabyte --min-sc run; echo $COMPREPLY";
-    assert_eq!(succeed(std::process::Command::new("bash").current_dir(fixture.path("")).args(["-c", complete])), "--min-score\n");
-    assert_says(&succeed(fixture.bare_command().arg("man")), &[".TH mutabyte 1", ".SH \"mutabyte verify\"", r"\-\-target\-classes"]);
+    assert_eq!(
+        succeed(std::process::Command::new("bash").current_dir(fixture.path("")).args(["-c", complete])),
+        "--min-score\n"
+    );
+    assert_says(
+        &succeed(fixture.bare_command().arg("man")),
+        &[".TH mutabyte 1", ".SH \"mutabyte verify\"", r"\-\-target\-classes"],
+    );
 }

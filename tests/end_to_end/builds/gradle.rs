@@ -32,13 +32,22 @@ fn one_modules_tests_kill_anothers_mutants_and_further_suites_join_in() {
     project.check_both_routes(&["--parallel", "--configuration-cache"]);
     let assert_name_is_checked = || {
         let outcome = project.take_outcome();
-        assert_eq!(outcome.mutants.iter().find(|mutant| mutant.change.method == "name").unwrap().status, Status::Killed);
+        assert_eq!(
+            outcome.mutants.iter().find(|mutant| mutant.change.method == "name").unwrap().status,
+            Status::Killed
+        );
     };
     assert_says(&exits_with(0, &mut project.mutabyte(&["run"])), &["Left out these test tasks: integrationTest"]);
-    assert_says(&exits_with(2, &mut project.mutabyte(&["run", "--test-tasks=nope"])), &["no Gradle test task nope", "integrationTest"]);
+    assert_says(
+        &exits_with(2, &mut project.mutabyte(&["run", "--test-tasks=nope"])),
+        &["no Gradle test task nope", "integrationTest"],
+    );
     succeed(&mut project.mutabyte(&["run", "--test-tasks=test,integrationTest"]));
     assert_name_is_checked();
-    project.write("build.gradle.kts", project.read("build.gradle.kts") + "mutabyte { testTasks = listOf(\"test\", \"integrationTest\") }");
+    project.write(
+        "build.gradle.kts",
+        project.read("build.gradle.kts") + "mutabyte { testTasks = listOf(\"test\", \"integrationTest\") }",
+    );
     succeed(&mut project.run_plugin(&[]));
     assert_name_is_checked();
 }
@@ -67,7 +76,10 @@ fn the_toolchain_runs_the_tests() {
     let (project, (home, release)) = (project("single"), other_jdk());
     require_release(&project, release);
     project.write("gradle.properties", format!("org.gradle.java.installations.paths={}", home.display()));
-    project.write("build.gradle", format!("{}java.toolchain.languageVersion = JavaLanguageVersion.of({release})", project.read("build.gradle")));
+    project.write(
+        "build.gradle",
+        format!("{}java.toolchain.languageVersion = JavaLanguageVersion.of({release})", project.read("build.gradle")),
+    );
     project.check_without_edit();
 }
 

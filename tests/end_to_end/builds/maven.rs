@@ -68,7 +68,8 @@ fn the_plugin_joins_a_phase_only_when_asked() {
     let project = project("multi");
     project.apply_plugin();
     assert!(!succeed(&mut project.build(&["verify"])).contains("Score: "));
-    let bound = "<executions><execution><phase>verify</phase><goals><goal>run-no-fork</goal></goals></execution></executions>";
+    let bound =
+        "<executions><execution><phase>verify</phase><goals><goal>run-no-fork</goal></goals></execution></executions>";
     project.edit("pom.xml", &format!("{VERSION}</version></plugin>"), &format!("{VERSION}</version>{bound}</plugin>"));
     assert!(!succeed(&mut project.build(&["verify", "-DskipTests"])).contains("Score: "));
     assert_eq!(succeed(&mut project.build(&["verify"])).matches("Score: ").count(), 1);
@@ -79,7 +80,8 @@ fn the_plugin_joins_a_phase_only_when_asked() {
 #[ignore = "slow"]
 fn tests_that_are_a_module_themselves() {
     let project = project("jpms");
-    fs::rename(project.path("src/test/descriptor/module-info.java"), project.path("src/test/java/module-info.java")).unwrap();
+    fs::rename(project.path("src/test/descriptor/module-info.java"), project.path("src/test/java/module-info.java"))
+        .unwrap();
     project.check_both_routes(&[]);
 }
 
@@ -100,7 +102,10 @@ fn the_toolchain_runs_the_tests() {
     require_release(&project, release);
     let provides = format!("<version>{release}</version>");
     project.edit("pom.xml", "<argLine>", &format!("<jdkToolchain>{provides}</jdkToolchain><argLine>"));
-    let toolchain = format!("<type>jdk</type><provides>{provides}</provides><configuration><jdkHome>{}</jdkHome></configuration>", home.display());
+    let toolchain = format!(
+        "<type>jdk</type><provides>{provides}</provides><configuration><jdkHome>{}</jdkHome></configuration>",
+        home.display()
+    );
     project.write("toolchains.xml", format!("<toolchains><toolchain>{toolchain}</toolchain></toolchains>"));
     succeed(&mut project.mutabyte(&["run", "--build-arg=--toolchains=toolchains.xml"]));
     project.assert_verdicts(&project.take_outcome());
@@ -131,15 +136,21 @@ fn commons_projects_run_with_their_published_poms() {
         let download = |suffix: &str| {
             let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy";
             let folder = project.path(&format!("../{suffix}"));
-            succeed(project.build(&[goal, &format!("-Dartifact={coordinates}:{suffix}")]).arg(format!("-DoutputDirectory={}", folder.display())));
+            succeed(
+                project
+                    .build(&[goal, &format!("-Dartifact={coordinates}:{suffix}")])
+                    .arg(format!("-DoutputDirectory={}", folder.display())),
+            );
             files_in(&folder).remove(0)
         };
         for (classifier, part) in [("sources", "main"), ("test-sources", "test")] {
-            let (jar, unpacked) = (download(&format!("jar:{classifier}")), project.path(&format!("../{part}-unpacked")));
+            let (jar, unpacked) =
+                (download(&format!("jar:{classifier}")), project.path(&format!("../{part}-unpacked")));
             zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(&unpacked).unwrap();
             for file in files_in(&unpacked) {
                 let relative: &Path = file.strip_prefix(&unpacked).unwrap();
-                let kind = if file.extension().is_some_and(|extension| extension == "java") { "java" } else { "resources" };
+                let kind =
+                    if file.extension().is_some_and(|extension| extension == "java") { "java" } else { "resources" };
                 if !relative.starts_with("META-INF") {
                     project.write(&format!("src/{part}/{kind}/{}", relative.display()), fs::read(&file).unwrap());
                 }

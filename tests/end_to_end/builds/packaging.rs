@@ -32,7 +32,9 @@ fn installed_from_the_package_or_from_git_it_runs_the_demo_without_its_sources()
         command
     };
     succeed(&mut cargo(&["package", "--no-verify"]));
-    succeed(Command::new("tar").arg("-xf").arg(build.join(format!("package/mutabyte-{VERSION}.crate"))).current_dir(&build));
+    succeed(
+        Command::new("tar").arg("-xf").arg(build.join(format!("package/mutabyte-{VERSION}.crate"))).current_dir(&build),
+    );
     let url = format!("file://{}", clone.display()).replace(' ', "%20");
     let unpacked = build.join(format!("mutabyte-{VERSION}"));
     let sources = [("from-git", ["--git", &url]), ("from-package", ["--path", unpacked.to_str().unwrap()])];
@@ -42,7 +44,8 @@ fn installed_from_the_package_or_from_git_it_runs_the_demo_without_its_sources()
     fs::remove_dir_all(clone).unwrap();
     fs::remove_dir_all(&build).unwrap();
     for (root, _) in sources {
-        let said = succeed(project.command(project.path(&format!("../{root}/bin/mutabyte"))).args(["run", "--no-cache"]));
+        let said =
+            succeed(project.command(project.path(&format!("../{root}/bin/mutabyte"))).args(["run", "--no-cache"]));
         assert_says(&said, &["Account.java:16: changed conditional boundary", "Score: 62.5%"]);
     }
 }

@@ -6,7 +6,8 @@ use std::process::Command;
 use super::project::{Project, Tool, assert_says, exits_with};
 use crate::support::{Fixture, JUNIT4, join_paths, succeed};
 
-const BLOCK: &str = "<plugin><groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>1.30.2</version><configuration>
+const BLOCK: &str =
+    "<plugin><groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>1.30.2</version><configuration>
     <mutators><mutator>MATH</mutator><mutator>CONDITIONALS_BOUNDARY</mutator></mutators>
     <outputFormats>XML,CSV</outputFormats>
     <exportLineCoverage>true</exportLineCoverage>
@@ -18,21 +19,37 @@ const BLOCK: &str = "<plugin><groupId>org.pitest</groupId><artifactId>pitest-mav
 fn pitest(fixture: &Fixture, options: &[&str]) -> Command {
     let class_path = [&[fixture.path("classes"), fixture.path("test-classes")], &fixture.libraries[..]].concat();
     let mut command = fixture.bare_command();
-    command.env("CLASSPATH", join_paths(&class_path)).args(["pitest", "--reportDir", "pit", "--targetClasses=bank.*", "--sourceDirs", "main"]).args(options);
+    command
+        .env("CLASSPATH", join_paths(&class_path))
+        .args(["pitest", "--reportDir", "pit", "--targetClasses=bank.*", "--sourceDirs", "main"])
+        .args(options);
     command
 }
 
 #[test]
 fn its_command_line_gives_its_reports_and_thresholds() {
     let fixture = Fixture::new("client_weakly_tested", JUNIT4);
-    let options = ["--outputFormats=XML,CSV", "--exportLineCoverage", "--threads", "2", "--jvmArgs", "-Da=1,{-Db=2,3}", "--features=+EXPORT"];
+    let options = [
+        "--outputFormats=XML,CSV",
+        "--exportLineCoverage",
+        "--threads",
+        "2",
+        "--jvmArgs",
+        "-Da=1,{-Db=2,3}",
+        "--features=+EXPORT",
+    ];
     let said = exits_with(0, &mut pitest(&fixture, &options));
     assert_says(&said, &[">> Generated 4 mutations Killed 2 (50%)", "Cannot honour Pitest's option features"]);
     for report in ["mutations.xml", "mutations.csv", "linecoverage.xml"] {
         assert_says(&fs::read_to_string(fixture.path("pit").join(report)).unwrap(), &["bank.Client"]);
     }
     // Two of three is 67% to Pitest.
-    let without_uncovered = |threshold| pitest(&fixture, &["--mutators=NEGATE_CONDITIONALS,CONDITIONALS_BOUNDARY,FALSE_RETURNS", "--mutationThreshold", threshold]);
+    let without_uncovered = |threshold| {
+        pitest(
+            &fixture,
+            &["--mutators=NEGATE_CONDITIONALS,CONDITIONALS_BOUNDARY,FALSE_RETURNS", "--mutationThreshold", threshold],
+        )
+    };
     exits_with(0, &mut without_uncovered("67"));
     assert_says(&exits_with(1, &mut without_uncovered("68")), &["Mutation score of 67 is below threshold of 68"]);
     exits_with(2, &mut pitest(&fixture, &["--mutators=MATH"]));
@@ -44,7 +61,10 @@ fn its_maven_block_holds_where_we_have_no_setting() {
     let project = Project::new("single", Tool::Maven);
     project.edit("pom.xml", "</plugins>", BLOCK);
     let said = exits_with(1, &mut project.mutabyte(&["run"]));
-    assert_says(&said, &["Generated 2 mutations Killed 1", "below threshold of 60", "Cannot honour Pitest's option avoidCallsTo"]);
+    assert_says(
+        &said,
+        &["Generated 2 mutations Killed 1", "below threshold of 60", "Cannot honour Pitest's option avoidCallsTo"],
+    );
     assert_says(&project.read("target/pit-reports/mutations.xml"), &["<killingTests>shop.PricesTest", "MathMutator"]);
     project.write("mutabyte.toml", "operators = 'MATH'");
     assert_says(&exits_with(0, &mut project.mutabyte(&["run"])), &["Generated 1 mutations Killed 1"]);
@@ -56,9 +76,14 @@ fn its_aggregator_reads_our_xml() {
     let project = Project::new("single", Tool::Maven);
     project.edit("pom.xml", "</plugins>", &BLOCK.replace(">60<", ">0<"));
     succeed(&mut project.mutabyte(&["run"]));
-    let aggregate = |least: &str| project.build(&["org.pitest:pitest-maven:report-aggregate", &format!("-DaggregatedMutationThreshold={least}")]);
+    let aggregate = |least: &str| {
+        project.build(&["org.pitest:pitest-maven:report-aggregate", &format!("-DaggregatedMutationThreshold={least}")])
+    };
     succeed(&mut aggregate("50"));
-    assert_says(&project.read("target/pit-reports/shop/Prices.java.html"), &["changed conditional boundary", "SURVIVED", "KILLED"]);
+    assert_says(
+        &project.read("target/pit-reports/shop/Prices.java.html"),
+        &["changed conditional boundary", "SURVIVED", "KILLED"],
+    );
     assert_says(&exits_with(1, &mut aggregate("51")), &["Mutation score of 50 is below threshold of 51"]);
 }
 

@@ -40,7 +40,11 @@ fn gradle_folder() -> PathBuf {
     fs::create_dir_all(shared("gradle-home")).unwrap();
     let properties = shared("gradle-home/gradle.properties");
     if !properties.exists() {
-        fs::write(properties, "org.gradle.daemon.idletimeout=40000\norg.gradle.jvmargs=-Xmx1g -XX:TieredStopAtLevel=1\n").unwrap();
+        fs::write(
+            properties,
+            "org.gradle.daemon.idletimeout=40000\norg.gradle.jvmargs=-Xmx1g -XX:TieredStopAtLevel=1\n",
+        )
+        .unwrap();
     }
     prefix.join("bin")
 }
@@ -51,7 +55,8 @@ impl Project {
         let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/builds").join(name);
         for file in files_in(&original) {
             let relative = file.strip_prefix(&original).unwrap().to_str().unwrap();
-            let is_others = if tool == Tool::Maven { relative.contains("gradle") } else { relative.ends_with("pom.xml") };
+            let is_others =
+                if tool == Tool::Maven { relative.contains("gradle") } else { relative.ends_with("pom.xml") };
             if !is_others {
                 project.write(relative, fs::read(&file).unwrap());
             }
@@ -85,7 +90,10 @@ impl Project {
 
     /// In the project, with repositories of the tests' own. `MUTABYTE_TEST_MAVEN` is the folder of another `mvn`.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let tools = env::var_os("MUTABYTE_TEST_MAVEN").map(PathBuf::from).into_iter().chain((self.tool == Tool::Gradle).then(gradle_folder));
+        let tools = env::var_os("MUTABYTE_TEST_MAVEN")
+            .map(PathBuf::from)
+            .into_iter()
+            .chain((self.tool == Tool::Gradle).then(gradle_folder));
         let path = env::join_paths(tools.chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
         let mut command = Command::new(program.as_ref());
         let maven = format!("-XX:TieredStopAtLevel=1 -Dmaven.repo.local={}", shared("maven").display());
@@ -102,7 +110,13 @@ impl Project {
 
     pub fn build(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(if self.tool == Tool::Maven { "mvn" } else { "gradle" });
-        command.args(if self.tool == Tool::Maven { &["--batch-mode"][..] } else { &["--console=plain", "--warning-mode=fail"] }).args(arguments);
+        command
+            .args(if self.tool == Tool::Maven {
+                &["--batch-mode"][..]
+            } else {
+                &["--console=plain", "--warning-mode=fail"]
+            })
+            .args(arguments);
         command
     }
 
@@ -125,15 +139,24 @@ impl Project {
             succeed(self.command(release).env("MUTABYTE_BINARY", env!("CARGO_BIN_EXE_mutabyte")));
         });
         if self.tool == Tool::Maven {
-            let plugin = format!("<plugin><groupId>org.mutabyte</groupId><artifactId>mutabyte-maven-plugin</artifactId><version>{VERSION}</version></plugin>");
+            let plugin = format!(
+                "<plugin><groupId>org.mutabyte</groupId><artifactId>mutabyte-maven-plugin</artifactId><version>{VERSION}</version></plugin>"
+            );
             return self.edit("pom.xml", "</plugins>", &format!("{plugin}</plugins>"));
         }
         let dsl = if self.path("build.gradle.kts").exists() { ".kts" } else { "" };
-        let repository = format!("pluginManagement {{ repositories {{ maven {{ url = uri(\"{}\"); content {{ includeGroup(\"org.mutabyte\") }} }}; mavenCentral() }} }}", shared("maven").display());
+        let repository = format!(
+            "pluginManagement {{ repositories {{ maven {{ url = uri(\"{}\"); content {{ includeGroup(\"org.mutabyte\") }} }}; mavenCentral() }} }}",
+            shared("maven").display()
+        );
         let settings = format!("settings.gradle{dsl}");
         let rest = self.read(&settings).split_once('\n').unwrap().1.to_owned();
         self.write(&settings, format!("{repository}\n{rest}"));
-        self.edit(&format!("build.gradle{dsl}"), "plugins {", &format!("plugins {{\n    id(\"org.mutabyte\") version \"{VERSION}\""));
+        self.edit(
+            &format!("build.gradle{dsl}"),
+            "plugins {",
+            &format!("plugins {{\n    id(\"org.mutabyte\") version \"{VERSION}\""),
+        );
     }
 
     pub fn run_plugin(&self, arguments: &[&str]) -> Command {
@@ -144,10 +167,18 @@ impl Project {
     pub fn assert_verdicts(&self, outcome: &Outcome) {
         for file in files_in(&self.path("")) {
             let name = file.to_str().unwrap();
-            if let Some((_, source)) = iter::once("java").chain(["kotlin"]).find_map(|language| name.split_once(&format!("/src/main/{language}/"))) {
+            if let Some((_, source)) = iter::once("java")
+                .chain(["kotlin"])
+                .find_map(|language| name.split_once(&format!("/src/main/{language}/")))
+            {
                 // Two modules have this class, and the expectations go by file name.
-                let claims = fs::read_to_string(&file).unwrap().replace("no coverage: PRIMITIVE", "no coverage: PRIMITIVE PRIMITIVE");
-                self.fixture.write(format!("main/{source}"), if source.ends_with("Version.java") { claims } else { fs::read_to_string(&file).unwrap() });
+                let claims = fs::read_to_string(&file)
+                    .unwrap()
+                    .replace("no coverage: PRIMITIVE", "no coverage: PRIMITIVE PRIMITIVE");
+                self.fixture.write(
+                    format!("main/{source}"),
+                    if source.ends_with("Version.java") { claims } else { fs::read_to_string(&file).unwrap() },
+                );
             }
         }
         expectations::assert_met(&self.fixture, outcome);
@@ -157,8 +188,12 @@ impl Project {
     /// How many tests the build itself runs.
     pub fn count_own_tests(&self) -> usize {
         succeed(&mut self.build(&["test"]));
-        let is_report = |file: &PathBuf| file.file_name().unwrap().to_string_lossy().starts_with("TEST-") && !file.to_string_lossy().contains("junitreports");
-        let reports = files_in(&self.path("")).into_iter().filter(is_report).map(|file| fs::read_to_string(file).unwrap());
+        let is_report = |file: &PathBuf| {
+            file.file_name().unwrap().to_string_lossy().starts_with("TEST-")
+                && !file.to_string_lossy().contains("junitreports")
+        };
+        let reports =
+            files_in(&self.path("")).into_iter().filter(is_report).map(|file| fs::read_to_string(file).unwrap());
         reports.map(|report| report.matches("<testcase ").count() - report.matches("<skipped").count()).sum()
     }
 
@@ -180,7 +215,9 @@ impl Project {
         assert_eq!(log.matches("Score: ").count(), 1, "{log}");
         let second = self.take_outcome();
         self.assert_verdicts(&second);
-        let ids = |outcome: &Outcome| outcome.mutants.iter().map(|mutant| mutant.change.id).collect::<std::collections::BTreeSet<_>>();
+        let ids = |outcome: &Outcome| {
+            outcome.mutants.iter().map(|mutant| mutant.change.id).collect::<std::collections::BTreeSet<_>>()
+        };
         assert_eq!((first.tests, ids(&first), first.mutants.len()), (second.tests, ids(&second), ids(&second).len()));
     }
 }
@@ -202,7 +239,11 @@ pub fn assert_says(said: &str, words: &[&str]) {
 pub fn other_jdk() -> (PathBuf, u32) {
     let prefix = shared("jdk-21");
     if !prefix.join("lib/jvm").exists() {
-        succeed(Command::new("micromamba").args(["create", "--quiet", "--yes", "--channel=conda-forge", "openjdk=21", "--prefix"]).arg(&prefix));
+        succeed(
+            Command::new("micromamba")
+                .args(["create", "--quiet", "--yes", "--channel=conda-forge", "openjdk=21", "--prefix"])
+                .arg(&prefix),
+        );
     }
     (prefix.join("lib/jvm"), 21)
 }
