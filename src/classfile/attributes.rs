@@ -1,6 +1,6 @@
 //! Readers for the attributes that describe a class. A malformed one reads as absent.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Attribute, ClassFile, Constant, Member, MemberRef};
 use crate::bytes::{Put, Reader};
@@ -29,6 +29,28 @@ impl ClassFile<'_> {
 
     pub fn source_file(&self) -> Option<&[u8]> {
         self.read(&self.attributes, b"SourceFile", |reader| Ok(self.pool.utf8(reader.u16()?)))
+    }
+
+    /// A method's descriptor with its generic types, if it has any.
+    pub fn signature(&self, method: &Member) -> Option<&[u8]> {
+        self.read(&method.attributes, b"Signature", |reader| Ok(self.pool.utf8(reader.u16()?)))
+    }
+
+    /// The pool indexes of the constants in one element of a visible annotation on the class.
+    pub fn annotation_element(&self, annotation: &[u8], element: &[u8]) -> Option<Vec<u16>> {
+        let constant = |reader: &mut Reader| reader.take(1).and_then(|_| reader.u16());
+        self.read(&self.attributes, b"RuntimeVisibleAnnotations", |reader| {
+            for _ in 0..reader.u16()? {
+                let is_wanted = self.pool.utf8(reader.u16()?) == annotation;
+                for _ in 0..reader.u16()? {
+                    if self.pool.utf8(reader.u16()?) == element && is_wanted {
+                        return if reader.u8()? == b'[' { reader.table(constant) } else { Ok(vec![reader.u16()?]) };
+                    }
+                    skip_element(reader, 0)?;
+                }
+            }
+            bail!("no such element")
+        })
     }
 
     /// The type descriptors of the annotations on a declaration.

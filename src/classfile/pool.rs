@@ -32,7 +32,7 @@ pub enum Constant<'a> {
 }
 
 /// A field, method or dynamic call site. The last has no owner.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MemberRef<'a> {
     pub owner: &'a [u8],
     pub name: &'a [u8],
@@ -158,6 +158,11 @@ impl<'a> Pool<'a> {
 
     pub fn class_names(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.entries.len() as u16).map(|index| self.class_name(index)).filter(|name| !name.is_empty())
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = MemberRef<'_>> {
+        let is_method = |&index: &u16| matches!(self.get(index), Constant::Method(..) | Constant::InterfaceMethod(..));
+        (0..self.entries.len() as u16).filter(is_method).map(|index| self.member(index))
     }
 
     /// The name and descriptor.

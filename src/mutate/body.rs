@@ -1,5 +1,6 @@
 //! A method as operators and filters see it.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -20,6 +21,7 @@ pub struct Body<'c> {
     jumps: Vec<(usize, usize)>,
     values: OnceLock<Values>,
     conditions: OnceLock<Conditions>,
+    is_kotlin: OnceLock<bool>,
 }
 
 impl<'c> Body<'c> {
@@ -39,8 +41,18 @@ impl<'c> Body<'c> {
             jumps.extend(insn.targets().map(|target| (target, jump)));
         }
         jumps.sort_unstable();
-        let (method, values, conditions) = (&class.methods[index], OnceLock::new(), OnceLock::new());
-        Ok(Some(Self { class, index, method, lines: lines.collect(), jumped_to, jumps, values, conditions, code }))
+        Ok(Some(Self {
+            class,
+            index,
+            method: &class.methods[index],
+            lines: lines.collect(),
+            jumped_to,
+            jumps,
+            code,
+            values: OnceLock::new(),
+            conditions: OnceLock::new(),
+            is_kotlin: OnceLock::new(),
+        }))
     }
 
     pub fn decode_all(class: &'c ClassFile<'c>) -> Result<Vec<Self>> {
@@ -57,6 +69,15 @@ impl<'c> Body<'c> {
 
     pub fn line(&self, position: usize) -> u16 {
         self.lines.get(position).copied().unwrap_or_default()
+    }
+
+    /// The first instruction that has a line, if any has. Kotlin's checks of arguments come before it.
+    pub(super) fn first_with_line(&self) -> usize {
+        self.lines.iter().position(|&line| line != 0).unwrap_or_default()
+    }
+
+    pub(super) fn first_line(&self) -> u16 {
+        self.line(self.first_with_line())
     }
 
     pub fn local(&self, position: usize) -> Option<u16> {
@@ -129,6 +150,11 @@ impl<'c> Body<'c> {
         self.class.pool.member(self.pool_index(position))
     }
 
+    /// The class that a `new` or a cast names.
+    pub(super) fn class_operand(&self, position: usize) -> &'c [u8] {
+        self.class.pool.class_name(self.pool_index(position))
+    }
+
     /// The string that an `ldc` pushes.
     pub fn string(&self, position: usize) -> Option<&'c [u8]> {
         match *self.constant(position) {
@@ -156,6 +182,18 @@ impl<'c> Body<'c> {
 
     pub fn is_lambda(&self) -> bool {
         self.method.name.starts_with(b"lambda$")
+    }
+
+    pub(super) fn is_kotlin(&self) -> bool {
+        *self
+            .is_kotlin
+            .get_or_init(|| self.class.annotations(&self.class.attributes).contains(&&b"Lkotlin/Metadata;"[..]))
+    }
+
+    /// The variables with which Kotlin marks inlined functions and lambdas, and their scopes.
+    pub(super) fn inline_scopes(&self) -> impl Iterator<Item = (&'c [u8], Range<usize>)> {
+        let scopes = self.code.variable_scopes().map(|(name, scope)| (self.class.pool.utf8(name), scope));
+        scopes.filter(|(name, _)| name.starts_with(b"$i$"))
     }
 
     pub(super) fn is_kotlin_lambda(&self) -> bool {

@@ -1,4 +1,5 @@
-//! Finds the copies that a compiler makes of a `finally` block: one edit in the source changes all.
+//! Finds the copies that a compiler makes of a `finally` block, or of a lambda that Kotlin inlines
+//! more than once: one edit in the source changes all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,10 +22,16 @@ impl Copies {
         catch_alls.for_each(|handler| ranges.entry(handler.target).or_default().push(handler));
         for (handler, ranges) in ranges {
             for start in exits(body, &ranges).into_iter().filter(|&start| start != handler + 1) {
-                for offset in 0..copy_length(body, handler, start) {
-                    let (a, b) = (copies.first(handler + 1 + offset), copies.first(start + offset));
-                    copies.earlier[a.max(b)] = a.min(b);
-                }
+                copies.join(handler + 1, start, copy_length(body, handler, start));
+            }
+        }
+        let mut lambdas = BTreeMap::new();
+        for (name, scope) in
+            body.inline_scopes().filter(|(name, scope)| name.starts_with(b"$i$a$") && !scope.is_empty())
+        {
+            let first = *lambdas.entry((name, scope.len())).or_insert(scope.start);
+            if (0..scope.len()).all(|offset| same_instruction(body, first + offset, scope.start + offset)) {
+                copies.join(first, scope.start, scope.len());
             }
         }
         for position in 0..body.len() {
@@ -34,6 +41,13 @@ impl Copies {
             }
         }
         copies
+    }
+
+    fn join(&mut self, one: usize, other: usize, length: usize) {
+        for offset in 0..length {
+            let (a, b) = (self.first(one + offset), self.first(other + offset));
+            self.earlier[a.max(b)] = a.min(b);
+        }
     }
 
     fn first(&self, mut position: usize) -> usize {

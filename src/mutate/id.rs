@@ -104,7 +104,7 @@ fn put_unnumbered(out: &mut Vec<u8>, name: &[u8]) {
 }
 
 /// An instruction without pool indexes, local slots or offsets, which other edits shift.
-fn describe(out: &mut Vec<u8>, body: &Body, position: usize) {
+pub(super) fn describe(out: &mut Vec<u8>, body: &Body, position: usize) {
     let insn = &body.code.insns[position];
     out.u8(match insn.op {
         op::LDC_W => op::LDC,

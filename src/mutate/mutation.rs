@@ -70,11 +70,6 @@ pub enum Infection {
     CallHasEffect,
 }
 
-impl Infection {
-    #[allow(non_upper_case_globals)]
-    pub const OperandsEqual: Self = Self::OperandsAre(order::EQUAL);
-}
-
 impl Mutation {
     pub(super) fn new(replacement: Vec<Step>, infection: Infection, description: impl Into<String>) -> Self {
         Self { replacement, further: Vec::new(), infection, description: description.into(), variant: 0 }

@@ -8,21 +8,16 @@ use super::Emitter;
 use super::probes::Probe;
 use crate::classfile::descriptor::{NUMERIC, kind, on_stack, return_type, words};
 use crate::classfile::op::*;
-use crate::mutate::{Infection, Number, Step, order};
+use crate::mutate::{Edit, Infection, Number, Step, order};
 
 /// By [`kind`]: two values, and a counter.
 const COMPARISONS: [&str; 5] = ["(III)V", "(JJI)V", "(FFI)V", "(DDI)V", "(Ljava/lang/Object;Ljava/lang/Object;I)V"];
 const OBJECT: &[u8] = b"Ljava/lang/Object;";
 
 /// Emits the test of the operands that are on the stack, and leaves them there.
-pub(super) fn before(
-    emitter: &mut Emitter,
-    infection: &Infection,
-    replacement: &[Step],
-    signal: usize,
-) -> Result<Probe> {
+pub(super) fn before(emitter: &mut Emitter, edit: &Edit, signal: usize) -> Result<Probe> {
     let op = emitter.body.op(emitter.editor.current());
-    match infection {
+    match &edit.infection {
         Infection::Always | Infection::OtherBranch | Infection::CallHasEffect => return Ok(Probe::WhenReached),
         Infection::ResultIsNot(..) => {}
         &Infection::OperandsAre(orders) => compare_operands(emitter, op, orders, signal)?,
@@ -32,7 +27,7 @@ pub(super) fn before(
             emitter.steps(both)?;
             compare(emitter, value, "countIfDifferent", signal)?;
         }
-        Infection::OtherResult => compare_results(emitter, op, replacement, signal)?,
+        Infection::OtherResult => compare_results(emitter, op, &edit.replacement, signal)?,
     }
     Ok(Probe::WhenSignalled)
 }

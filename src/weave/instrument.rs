@@ -3,24 +3,23 @@
 use anyhow::Result;
 
 use super::coverage::{Layout, MethodProbes};
-use super::plain::mutation;
+
 use super::{Emitter, Numbered};
 use crate::classfile::{ClassFile, TooLarge};
-use crate::mutate::{Body, Mutation};
+use crate::mutate::{Body, Edit};
 
-pub(super) fn in_method<'m>(mutants: &[Numbered<'m>], body: &Body) -> Vec<Numbered<'m>> {
-    mutants.iter().copied().filter(|(_, mutant)| mutant.method == body.index).collect()
-}
+/// The edits to one instruction, each with its mutant's number.
+pub(super) type AtSite<'e> = [(usize, &'e Edit)];
 
 /// Rewrites a method so that it counts its calls and, if `count_loops`, its loop iterations.
-/// `at_site` emits each instruction that has mutants. Returns whether the result fits.
+/// `at_site` emits each instruction that has mutants, or the mutants on entry. Returns whether the result fits.
 pub(super) fn instrument(
     file: &mut ClassFile<'_>,
     body: &Body,
     counter: usize,
     count_loops: bool,
     mutants: &[Numbered],
-    at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+    at_site: impl FnMut(&mut Emitter, Option<usize>, &AtSite) -> Result<()>,
 ) -> Result<bool> {
     rewrite(file, body, counter, count_loops, None, mutants, at_site)
 }
@@ -32,7 +31,7 @@ pub(super) fn instrument_covering(
     counter: usize,
     coverage: &Layout,
     mutants: &[Numbered],
-    mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+    mut at_site: impl FnMut(&mut Emitter, Option<usize>, &AtSite) -> Result<()>,
 ) -> Result<bool> {
     let mut attempt = |probes: Option<&MethodProbes>| rewrite(file, body, counter, true, probes, mutants, &mut at_site);
     Ok(coverage.weave(body, counter, |probes| attempt(Some(probes)))? || attempt(None)?)
@@ -45,12 +44,12 @@ fn rewrite(
     count_loops: bool,
     coverage: Option<&MethodProbes>,
     mutants: &[Numbered],
-    mut at_site: impl FnMut(&mut Emitter, usize, &[(usize, Mutation)]) -> Result<()>,
+    mut at_site: impl FnMut(&mut Emitter, Option<usize>, &AtSite) -> Result<()>,
 ) -> Result<bool> {
-    let mut mutations: Vec<Vec<(usize, Mutation)>> = body.code.insns.iter().map(|_| Vec::new()).collect();
-    for &(number, mutant) in mutants {
-        for &site in &mutant.sites {
-            mutations[site].push((number, mutation(mutant, body, site)?));
+    let (mut on_entry, mut by_site) = (Vec::new(), vec![Vec::new(); body.code.insns.len()]);
+    for (number, edits) in mutants {
+        for edit in edits {
+            edit.site.map_or(&mut on_entry, |site| &mut by_site[site]).push((*number, edit));
         }
     }
     let is_initializer = body.method.name == b"<clinit>";
@@ -60,6 +59,9 @@ fn rewrite(
             emitter.call_with_class_name("initializerStarts")?;
         }
         emitter.call_with(counter, "enter", "(I)V")?;
+        if !on_entry.is_empty() {
+            at_site(&mut emitter, None, &on_entry)?;
+        }
         for (site, insn) in body.code.insns.iter().enumerate() {
             match coverage {
                 Some(probes) => probes.begin(&mut emitter, site)?,
@@ -71,10 +73,10 @@ fn rewrite(
             if is_initializer && insn.op == crate::classfile::op::RETURN {
                 emitter.call_with_class_name("initializerEnds")?;
             }
-            if mutations[site].is_empty() {
+            if by_site[site].is_empty() {
                 emitter.editor.keep();
             } else {
-                at_site(&mut emitter, site, &mutations[site])?;
+                at_site(&mut emitter, Some(site), &by_site[site])?;
             }
         }
         let code = emitter.finish()?;

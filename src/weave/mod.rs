@@ -17,16 +17,16 @@ pub mod watch;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::mutate::{Body, Mutant};
+use crate::mutate::{Body, Edit, Mutant};
 use crate::project::Program;
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
-use instrument::{count_steps, in_method, instrument, instrument_covering};
+use instrument::{count_steps, instrument, instrument_covering};
 pub use plain::plain;
 pub use probes::Probe;
 
-/// A mutant with its number, which both its switch and its counters go by.
-type Numbered<'m> = (usize, &'m Mutant);
+/// A mutant's number, which both its switch and its counters go by, and its edits to one method.
+type Numbered = (usize, Vec<Edit>);
 
 /// The probes' counters: one for each method of the program, then two for each mutant.
 #[derive(Clone, Copy)]
@@ -80,27 +80,56 @@ pub fn weave_program(program: &Program, mutants: &[&Mutant]) -> Result<Woven> {
 pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize>, by_block: bool) -> Result<Woven> {
     let counters = Counters { methods: program.method_count, mutants: mutants.len() };
     let coverage = coverage::Layout::new(program, covered, counters.total(), by_block)?;
-    let mut by_class: Vec<Vec<Numbered>> = vec![Vec::new(); program.classes.len()];
-    mutants.iter().enumerate().for_each(|(number, &mutant)| by_class[mutant.class].push((number, mutant)));
+    let mut by_method: Vec<Vec<usize>> = vec![Vec::new(); program.method_count];
+    for (number, mutant) in mutants.iter().enumerate() {
+        for (class, method) in mutant.methods() {
+            by_method[program.classes[class].first_method + method].push(number);
+        }
+    }
     let effects = effects::Effects::new(program);
 
-    let weave_class = |class: usize| {
-        let bodies = Body::decode_all(&program.classes[class].file)?;
-        let (probed, probes) =
-            probes::weave(&program.classes[class], &bodies, &by_class[class], counters, &effects, &coverage)?;
-        let (schemas, forms) = schema::weave(&program.classes[class], &bodies, &by_class[class])?;
-        let place = |&(number, _): &Numbered| {
-            Some((number, Placement { probe: *probes.get(&number)?, forms: vec![(class, 1 + forms.get(&number)?)] }))
+    let weave_class = |index: usize| {
+        let class = &program.classes[index];
+        let bodies = Body::decode_all(&class.file)?;
+        let edits_to = |body: &Body| {
+            let numbers = by_method[class.first_method + body.index].iter();
+            numbers.map(|&number| Ok((number, mutants[number].edits(index, body)?))).collect::<Result<Vec<Numbered>>>()
         };
-        Ok(([vec![probed], schemas].concat(), by_class[class].iter().filter_map(place).collect::<Vec<_>>()))
+        let edits: Vec<Vec<Numbered>> = bodies.iter().map(edits_to).collect::<Result<_>>()?;
+        let (probed, probes) = probes::weave(class, &bodies, &edits, counters, &effects, &coverage)?;
+        let (schemas, forms) = schema::weave(class, &bodies, &edits)?;
+        let numbers = edits.iter().flatten().map(|numbered| numbered.0);
+        let places =
+            numbers.zip(probes.into_iter().zip(forms)).map(|(number, (probe, form))| (number, probe.zip(form)));
+        Ok(([vec![probed], schemas].concat(), places.collect::<Vec<_>>()))
     };
     let weave_or_explain = |class: usize| weave_class(class).map_err(|error| program.classes[class].unreadable(&error));
     let classes: Vec<_> = (0..program.classes.len()).into_par_iter().map(weave_or_explain).collect::<Result<_>>()?;
 
     let mut woven = Woven { counters, coverage, forms: Vec::new(), placements: vec![None; mutants.len()] };
-    for (forms, placements) in classes {
+    let mut is_placed = vec![false; mutants.len()];
+    for (class, (forms, places)) in classes.into_iter().enumerate() {
         woven.forms.push(forms);
-        placements.into_iter().for_each(|(number, placement)| woven.placements[number] = Some(placement));
+        for (number, place) in places {
+            let here = place.map(|(probe, schema)| Placement { probe, forms: vec![(class, 1 + schema)] });
+            let placement = &mut woven.placements[number];
+            *placement = if std::mem::replace(&mut is_placed[number], true) {
+                Placement::join(placement.take(), here)
+            } else {
+                here
+            };
+        }
     }
     Ok(woven)
+}
+
+impl Placement {
+    /// Of a mutant in two methods. Both must count alike, and one class can have only one form at a time.
+    fn join(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        let (mut first, second) = (first?, second?);
+        first.forms.extend(second.forms);
+        first.forms.dedup();
+        let agree = first.probe == second.probe && first.probe != Probe::WhenMethodRuns;
+        (agree && first.forms.is_sorted_by(|a, b| a.0 < b.0)).then_some(first)
+    }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::Emitter;
-use crate::mutate::{Body, Mutant, Mutation, Step};
+use crate::mutate::{Body, Mutant, Step};
 use crate::project::Program;
 
 /// Each class that the mutant changes, as it would be with that one edit made.
@@ -38,8 +38,4 @@ fn edit(program: &Program, mutant: &Mutant, methods: &[(usize, usize)]) -> Resul
         file.set_code(method, code)?;
     }
     Ok(file.to_bytes())
-}
-
-pub(super) fn mutation(mutant: &Mutant, body: &Body, site: usize) -> Result<Mutation> {
-    mutant.mutation(body, site)
 }

@@ -1,5 +1,6 @@
 //! The probe form: the original behaviour, plus counts of what each mutant would have changed.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use anyhow::Result;
 use super::coverage::Layout;
 use super::effects::Effects;
 use super::infection;
-use super::{Counters, Numbered, count_steps, in_method, instrument_covering};
+use super::{Counters, Numbered, count_steps, instrument_covering};
 
 use crate::mutate::{Body, Infection};
 use crate::project::Class;
@@ -34,38 +35,38 @@ impl Probe {
     }
 }
 
+/// The class, and for each of each method's mutants its probe, if the method has room for any.
 pub(super) fn weave(
     class: &Class,
     bodies: &[Body],
-    mutants: &[Numbered],
+    mutants: &[Vec<Numbered>],
     counters: Counters,
     effects: &Effects,
     coverage: &Layout,
-) -> Result<(Vec<u8>, HashMap<usize, Probe>)> {
+) -> Result<(Vec<u8>, Vec<Option<Probe>>)> {
     let mut file = class.file.clone();
-    let mut probes = HashMap::new();
-    for body in bodies {
-        let (counter, mutants) = (class.first_method + body.index, in_method(mutants, body));
-        let fits = instrument_covering(&mut file, body, counter, coverage, &mutants, |emitter, site, mutations| {
-            for (number, mutation) in mutations {
-                emitter.call_with(counters.reached(*number), "count", "(I)V")?;
-                let probe = match &mutation.infection {
-                    Infection::CallHasEffect if effects.can_only_throw(body, site) => Probe::UnlessSignalled,
-                    test => infection::before(emitter, test, &mutation.replacement, counters.signal(*number))?,
+    let mut all = Vec::new();
+    for (body, mutants) in bodies.iter().zip(mutants) {
+        let (counter, mut probes) = (class.first_method + body.index, HashMap::new());
+        let fits = instrument_covering(&mut file, body, counter, coverage, mutants, |emitter, site, edits| {
+            let can_only_throw = LazyCell::new(|| site.is_some_and(|site| effects.can_only_throw(body, site)));
+            for &(number, edit) in edits {
+                emitter.call_with(counters.reached(number), "count", "(I)V")?;
+                let probe = match edit.infection {
+                    Infection::CallHasEffect if *can_only_throw => Probe::UnlessSignalled,
+                    _ => infection::before(emitter, edit, counters.signal(number))?,
                 };
-                probes.insert(*number, probe);
+                probes.insert(number, probe);
             }
-            emitter.editor.keep();
-            mutations.iter().try_for_each(|(number, mutation)| {
-                infection::after(emitter, &mutation.infection, probes[number], counters.signal(*number))
+            if site.is_some() {
+                emitter.editor.keep();
+            }
+            edits.iter().try_for_each(|&(number, edit)| {
+                infection::after(emitter, &edit.infection, probes[&number], counters.signal(number))
             })
         })?;
-        if !fits {
-            probes.retain(|number, _| mutants.iter().all(|mutant| mutant.0 != *number));
-            if count_steps(&mut file, body, counter)? {
-                probes.extend(mutants.iter().map(|mutant| (mutant.0, Probe::WhenMethodRuns)));
-            }
-        }
+        let otherwise = (!fits && count_steps(&mut file, body, counter)?).then_some(Probe::WhenMethodRuns);
+        all.extend(mutants.iter().map(|(number, _)| if fits { probes.get(number).copied() } else { otherwise }));
     }
-    Ok((file.to_bytes(), probes))
+    Ok((file.to_bytes(), all))
 }

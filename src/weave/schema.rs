@@ -1,61 +1,75 @@
 //! The schema form: every mutant of a class behind a switch on the active mutant's number.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 
-use super::{Emitter, Numbered, count_steps, in_method, instrument};
-use crate::classfile::op::{GOTO, IF_ICMPNE, falls_through};
-use crate::classfile::{Insn, Operand};
-use crate::mutate::{Body, Mutation, Step};
+use super::instrument::AtSite;
+use super::{Emitter, Numbered, count_steps, instrument};
+use crate::classfile::Insn;
+use crate::classfile::op::{GOTO, IF_ICMPNE, NOP, falls_through};
+use crate::mutate::{Body, Step};
 use crate::project::Class;
 
 type Bytes = Vec<u8>;
 
-/// The schemas of a class, and which one holds each mutant. There is more than one only where a
-/// method cannot hold all its switches at once.
+/// The schemas of a class, and for each of each method's mutants the one that holds it. There is more
+/// than one only where a method cannot hold all its switches at once.
 pub(super) fn weave(
     class: &Class,
     bodies: &[Body],
-    mutants: &[Numbered],
-) -> Result<(Vec<Bytes>, HashMap<usize, usize>)> {
-    let mut waiting: Vec<Vec<Numbered>> = bodies.iter().map(|body| in_method(mutants, body)).collect();
-    let (mut schemas, mut placed) = (Vec::new(), HashMap::new());
-    while waiting.iter().any(|mutants| !mutants.is_empty()) {
+    mutants: &[Vec<Numbered>],
+) -> Result<(Vec<Bytes>, Vec<Option<usize>>)> {
+    let mut placed: Vec<Vec<Option<usize>>> = vec![Vec::new(); bodies.len()];
+    // How many fitted last time is the best guess for the next.
+    let mut batches: Vec<usize> = mutants.iter().map(Vec::len).collect();
+    let mut schemas = Vec::new();
+    while placed.iter().zip(mutants).any(|(placed, mutants)| placed.len() < mutants.len()) {
         let mut file = class.file.clone();
-        for (body, waiting) in bodies.iter().zip(&mut waiting) {
-            let counter = class.first_method + body.index;
-            let mut taken = waiting.len();
-            while taken > 0 && !instrument(&mut file, body, counter, true, &waiting[..taken], switch)? {
-                taken /= 2;
+        for (index, body) in bodies.iter().enumerate() {
+            let (counter, placed, batch) = (class.first_method + body.index, &mut placed[index], &mut batches[index]);
+            let waiting = &mutants[index][placed.len()..];
+            *batch = waiting.len().min(*batch);
+            while *batch > 0 && !instrument(&mut file, body, counter, true, &waiting[..*batch], switch)? {
+                *batch /= 2;
             }
-            if taken == 0 {
+            if *batch == 0 {
                 count_steps(&mut file, body, counter)?;
-                waiting.clear();
+                placed.resize(mutants[index].len(), None);
             }
-            placed.extend(waiting.drain(..taken).map(|(number, _)| (number, schemas.len())));
+            placed.resize(placed.len() + *batch, Some(schemas.len()));
         }
         schemas.push(file.to_bytes());
     }
-    Ok((schemas, placed))
+    Ok((schemas, placed.concat()))
 }
 
 /// The original comes last, so that the frame after the switch takes its types.
-fn switch(emitter: &mut Emitter, site: usize, mutations: &[(usize, Mutation)]) -> Result<()> {
-    for (number, mutation) in mutations {
+fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<()> {
+    for &(number, edit) in edits {
         let next = emitter.editor.label();
         emitter.active_mutant()?;
-        emitter.int(*number)?;
+        emitter.int(number)?;
         emitter.editor.jump(IF_ICMPNE, next);
         emitter.call("reach", "()V")?;
-        emitter.steps(&mutation.replacement)?;
-        match mutation.replacement.last() {
+        if site.is_some_and(|site| edit.replacement.iter().any(|step| starts_loop(emitter.body, site, step))) {
+            emitter.call("step", "()V")?;
+        }
+        emitter.steps(&edit.replacement)?;
+        match edit.replacement.last() {
             Some(Step::Insn(last)) if !falls_through(last.op) => {}
             Some(Step::WithoutCase(_)) => {}
-            _ => emitter.editor.push(Insn::new(GOTO, Operand::Target(site + 1))),
+            _ => emitter.steps(&[Step::jump(GOTO, site.map_or(0, |site| site + 1))])?,
         }
         emitter.editor.bind(next);
     }
-    emitter.editor.keep();
+    match site {
+        Some(_) => emitter.editor.keep(),
+        None => emitter.op(NOP),
+    }
     Ok(())
+}
+
+/// Whether a step jumps back where the original does not, so that nothing counts the iterations yet.
+fn starts_loop(body: &Body, site: usize, step: &Step) -> bool {
+    let jumps_back = |insn: &Insn| insn.targets().any(|target| target <= site);
+    matches!(step, Step::Insn(insn) if jumps_back(insn)) && !jumps_back(&body.code.insns[site])
 }

@@ -53,6 +53,7 @@ pub fn list(args: ListArgs) -> Result<Exit> {
         Ok(())
     })?;
     out.flush()?;
+    super::warn_of_stale_declarations(build)?;
     if !args.filtered {
         tally.require_some()?;
     }

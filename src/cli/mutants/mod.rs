@@ -1,5 +1,6 @@
 //! The commands about mutants and operators, which run no test.
 
+mod ignore;
 mod list;
 mod operators;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use crate::exit::Exit;
+pub use ignore::warn_of_stale_declarations;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -14,12 +16,15 @@ pub enum Command {
     List(Box<list::ListArgs>),
     /// List the operators and their groups, each with an example
     Operators(operators::OperatorsArgs),
+    /// Declare mutants equivalent, in mutabyte-ignore.txt
+    Ignore(Box<ignore::IgnoreArgs>),
 }
 
 impl Command {
     pub fn execute(self) -> Result<Exit> {
         match self {
             Self::List(args) => list::list(*args),
+            Self::Ignore(args) => ignore::ignore(*args),
             Self::Operators(args) => operators::operators(&args),
         }
     }

@@ -1,22 +1,21 @@
 //! Filters that go by how a method or its class is declared.
 
+use super::switches::is_enum_table;
 use crate::classfile::op::*;
-use crate::classfile::{Attribute, ClassFile, Member, Nesting, descriptor};
+use crate::classfile::{Attribute, ClassFile, Member, Nesting, access, descriptor};
 use crate::mutate::Body;
 use crate::project::Program;
 
-const OPT_OUT_ANNOTATIONS: [&[u8]; 3] = [b"Generated;", b"DoNotMutate;", b"CoverageIgnore;"];
+const OPT_OUT_ANNOTATIONS: [&[u8]; 4] = [b"Generated;", b"GeneratedReport;", b"DoNotMutate;", b"CoverageIgnore;"];
+const OPTED_OUT: &str = "annotated as generated or not to be mutated";
 const MAX_NESTING: usize = 64;
 
 /// Why a whole method is left alone, if it is.
 pub fn generated(body: &Body, host: &Member, siblings: &[Body]) -> Option<&'static str> {
     let class = body.class;
-    let opts_out = |attributes: &[Attribute]| {
-        class.annotations(attributes).iter().any(|name| OPT_OUT_ANNOTATIONS.iter().any(|suffix| name.ends_with(suffix)))
-    };
     let is_groovy = |name: &[u8]| name.starts_with(b"groovy/lang/") || name.starts_with(b"org/codehaus/groovy/runtime");
-    if opts_out(&class.attributes) || opts_out(&host.attributes) {
-        Some("annotated as generated or not to be mutated")
+    if opts_out(class, &class.attributes) || opts_out(class, &host.attributes) {
+        Some(OPTED_OUT)
     } else if class.interface_names().any(is_groovy) {
         Some("Groovy class")
     } else if is_enum_plumbing(body) {
@@ -26,6 +25,29 @@ pub fn generated(body: &Body, host: &Member, siblings: &[Body]) -> Option<&'stat
     } else {
         None
     }
+}
+
+/// Why a method is left alone that only serves the compiler's code elsewhere.
+pub(super) fn plumbing(body: &Body) -> Option<&'static str> {
+    let class = body.class;
+    let holds_tables =
+        class.access & access::SYNTHETIC != 0 && class.fields.iter().any(|field| is_enum_table(field.name));
+    let is_marked_host = || {
+        let name = body.method.name;
+        let host = &name[..name.iter().position(|&byte| byte == b'$').unwrap_or_default()];
+        let mut namesakes = class.methods.iter().filter(|method| method.name == host).peekable();
+        namesakes.peek().is_some() && namesakes.all(|method| opts_out(class, &method.attributes))
+    };
+    if holds_tables {
+        Some("compiler's code for an enum switch")
+    } else {
+        // Kotlin names a function's lambdas and default values after it.
+        (body.is_kotlin() && is_marked_host()).then_some(OPTED_OUT)
+    }
+}
+
+fn opts_out(class: &ClassFile, attributes: &[Attribute]) -> bool {
+    class.annotations(attributes).iter().any(|name| OPT_OUT_ANNOTATIONS.iter().any(|suffix| name.ends_with(suffix)))
 }
 
 fn is_enum_plumbing(body: &Body) -> bool {

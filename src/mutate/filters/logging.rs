@@ -1,8 +1,7 @@
 //! Logging calls with their arguments, and the guards in front of them.
 
-use std::ops::Range;
-
-use crate::classfile::{descriptor, op, stack_depths};
+use super::Found;
+use crate::classfile::{descriptor, op};
 use crate::mutate::Body;
 
 const PACKAGES: [&[u8]; 6] = [
@@ -15,35 +14,30 @@ const PACKAGES: [&[u8]; 6] = [
 ];
 
 pub fn is_logger(class: &[u8]) -> bool {
-    let is_emitter = [&b"Logger"[..], b"/Log", b"/Category", b"LoggingEventBuilder", b"LogBuilder"]
-        .iter()
-        .any(|name| class.ends_with(name));
-    is_emitter && PACKAGES.iter().any(|package| class.starts_with(package))
+    let emitters = [&b"Logger"[..], b"/Log", b"/Category", b"LoggingEventBuilder", b"LogBuilder"];
+    is_in_logging_package(class) && emitters.iter().any(|name| class.ends_with(name))
+}
+
+fn is_in_logging_package(class: &[u8]) -> bool {
+    PACKAGES.iter().any(|package| class.starts_with(package))
 }
 
 fn calls_logger(body: &Body, position: usize) -> bool {
     body.is_call(position) && is_logger(body.member(position).owner)
 }
 
-pub fn guard(body: &Body, at: usize) -> Option<Range<usize>> {
+pub(super) fn guard(body: &Body, at: usize) -> Found {
     let asks = op::is_conditional(body.op(at + 1)) && calls_logger(body, at) && body.member(at).name.starts_with(b"is");
-    asks.then_some(at..at + 2)
+    asks.then(|| vec![at, at + 1])
 }
 
-/// Each statement that ends in a void call to a logger, however many lines it takes.
-pub fn statements(body: &Body) -> Vec<Range<usize>> {
-    let logs = |&position: &usize| {
-        calls_logger(body, position)
-            && descriptor::return_type(body.member(position).descriptor) == b"V"
-            && !body.calls(position, "<init>")
-    };
-    let calls: Vec<usize> = (0..body.len()).filter(logs).collect();
-    if calls.is_empty() {
-        return vec![];
-    }
-    let depths = stack_depths(&body.code, &body.class.pool);
-    calls
-        .into_iter()
-        .filter_map(|call| Some(depths[..=call].iter().rposition(|&depth| depth == Some(0))?..call + 1))
-        .collect()
+/// A void call to a logger, or the call that gets one, with its arguments, however many lines they take.
+pub(super) fn statement(body: &Body, at: usize) -> Found {
+    let callee = body.member(at);
+    let found = is_in_logging_package(callee.owner)
+        && match descriptor::return_type(callee.descriptor) {
+            b"V" => is_logger(callee.owner) && callee.name != b"<init>",
+            result => callee.name.starts_with(b"getLog") && descriptor::class_name(result).is_some_and(is_logger),
+        };
+    Some((found.then(|| body.operands_start(at))??..=at).collect())
 }

@@ -3,7 +3,9 @@
 use super::Apply::{self, Many, One};
 use super::Changes::{self, Argument, Call, FieldWrite, Value, VoidCall, WholeMethod};
 use super::Members::{self, Named, Those};
-use super::{Group, Operator, STANDARD, arithmetic, branches, calls, constants, library, methods, returns, variables};
+use super::{
+    EVERYTHING, Group, Operator, STANDARD, arithmetic, branches, calls, constants, library, methods, returns, variables,
+};
 
 const fn operator(
     name: &'static str,
@@ -154,5 +156,5 @@ pub static GROUPS: [Group; 13] = [
     group("modern", "Faults in streams, builders, arguments and strings", Named(&[
         "REMOVE_STAGES", "SWAP_ALL_MATCH", "CHAINED_CALLS", "SWAP_ARGUMENTS", "STRING_CONSTANTS",
     ])),
-    group("everything", "Every operator", Those(|_| true)),
+    group(EVERYTHING, "Every operator", Those(|_| true)),
 ];

@@ -20,6 +20,7 @@ pub use catalog::{GROUPS, OPERATORS};
 const PITEST_MUTATORS: &str = "org.pitest.mutationtest.engine.gregor.mutators";
 /// The group that is used when none is named.
 pub const STANDARD: &str = "standard";
+pub const EVERYTHING: &str = "everything";
 
 pub struct Operator {
     pub name: &'static str,
@@ -83,6 +84,11 @@ impl Operator {
             found = found.take().or(Some(mutation).filter(|it| it.variant == variant))
         });
         found
+    }
+
+    /// Grows with its place in [`OPERATORS`].
+    pub(super) fn rank(&'static self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     pub(super) fn is_at_entry(&self) -> bool {
