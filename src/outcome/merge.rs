@@ -143,3 +143,71 @@ impl Class {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// One mutant of one method, as a suite with these tests saw it.
+    fn suite(tests: &[&str], line: &str, covering: &str, verdict: &Value) -> Outcome {
+        let mut mutant = json!({
+            "id": "01fdaf620ed6a019", "class": "A", "method": "f", "descriptor": "()V", "line": 3, "operator": "MATH",
+            "description": "", "indexes": [], "blocks": [], "tests_run": 1, "seconds": 0.0
+        });
+        mutant.as_object_mut().unwrap().extend(verdict.as_object().unwrap().clone());
+        let method = json!({"name": "f", "descriptor": "()V", "complexity": 2, "lines": [line], "tests": covering});
+        Outcome {
+            tests: tests.len(),
+            test_table: serde_json::from_value(tests.iter().map(|name| json!({"name": name})).collect()).unwrap(),
+            classes: serde_json::from_value(json!([{"name": "A", "methods": [method]}])).unwrap(),
+            mutants: vec![serde_json::from_value(mutant).unwrap()],
+            ..Outcome::empty()
+        }
+    }
+
+    #[test]
+    fn a_later_suite_adds_its_tests_and_what_they_cover() {
+        let survived = json!({
+            "status": "survived", "explanation": {"case": "unchecked"}, "closest_tests": [1], "matrix": {"covering": "1"}
+        });
+        let killed = json!({"status": "killed", "matrix": {"covering": "0", "killers": "0"}});
+        let mut outcome = suite(&["a", "b"], "3 10 10", "1", &survived);
+        outcome.absorb(suite(&["c", "a"], "3 01 01", "0", &killed));
+
+        assert_eq!(outcome.tests, 3);
+        let (method, mutant) = (&outcome.classes[0].methods[0], &outcome.mutants[0]);
+        assert!(method.lines[0].is_fully_covered());
+        assert_eq!(outcome.test_names(&method.tests).collect::<Vec<_>>(), ["b", "c"]);
+        assert_eq!((mutant.status, &mutant.explanation, mutant.closest_tests.len()), (Status::Killed, &None, 0));
+        let row = mutant.matrix.as_ref().unwrap();
+        assert_eq!((row.killers.to_string(), row.passing().to_string()), ("2".into(), "1".into()));
+    }
+
+    #[test]
+    fn an_explanation_claims_only_what_holds_in_every_suite() {
+        let explained =
+            |explanation: &Value| suite(&["a"], "3 1", "0", &json!({"status": "survived", "explanation": explanation}));
+        let joined = |first: &Value, second: &Value| {
+            let mut outcome = explained(first);
+            outcome.absorb(explained(second));
+            serde_json::to_value(&outcome.mutants[0].explanation).unwrap()
+        };
+        let seen = |value: &str| json!({"case": "no_value_that_matters", "seen": [value]});
+        let work = json!({"case": "only_work", "original_steps": 1, "mutant_steps": 2});
+        let unchecked = json!({"case": "unchecked"});
+        assert_eq!(joined(&seen("1"), &seen("2"))["is_sample"], true);
+        assert_eq!(joined(&seen("1"), &work), work);
+        assert_eq!((joined(&work, &unchecked), joined(&unchecked, &work)), (unchecked.clone(), unchecked));
+    }
+
+    #[test]
+    fn a_class_of_another_module_joins_only_if_that_module_wanted_it() {
+        let mut borrowed = suite(&["a"], "3 1", "0", &json!({"status": "killed"}));
+        borrowed.classes[0].is_borrowed = true;
+        let mut outcome = Outcome::empty();
+        outcome.absorb(borrowed);
+        assert!(outcome.classes.is_empty());
+    }
+}

@@ -58,16 +58,6 @@ pub struct Run<'a> {
 }
 
 /// The outcome for classes that have no tests of their own.
-pub fn untested(program: &Program, mutants: &[Mutant], stopwatch: Stopwatch) -> Outcome {
-    let judge = |mutant: &Mutant| {
-        let verdict = filtered(mutant).unwrap_or(Verdict::new(Status::NoCoverage, None));
-        judgement(mutant, program, verdict)
-    };
-    let mutants: Vec<Judgement> = mutants.iter().map(judge).collect();
-    Outcome { score: Score::of(&mutants), phases: stopwatch.phases, mutants, ..Outcome::empty() }
-}
-
-/// As [`untested`], with the classes described too.
 pub fn untested_classes(
     project: &Project,
     program: &Program,
@@ -77,11 +67,18 @@ pub fn untested_classes(
 ) -> Result<Outcome> {
     let covered = classes::to_cover(project, program, mutants)?;
     let layout = Layout::new(program, covered, program.method_count, settings.names_tests_by_block)?;
+    let judge = |mutant: &Mutant| {
+        judgement(mutant, program, filtered(mutant).unwrap_or(Verdict::new(Status::NoCoverage, None)))
+    };
+    let mutants: Vec<Judgement> = mutants.iter().map(judge).collect();
     Ok(Outcome {
-        classes: Executed::default().describe(project, program, &layout)?,
+        score: Score::of(&mutants),
+        phases: stopwatch.phases,
         selection: settings.selection,
         has_matrix: settings.wants_every_killer,
-        ..untested(program, mutants, stopwatch)
+        mutants,
+        classes: Executed::default().describe(project, program, &layout)?,
+        ..Outcome::empty()
     })
 }
 

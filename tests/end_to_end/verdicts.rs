@@ -103,6 +103,18 @@ fn a_suite_that_needs_a_jvm_for_each_class() {
 }
 
 #[test]
+fn where_the_build_forks_no_class_sees_anothers_state() {
+    let fixture = Fixture::new("separate_jvms", JUNIT4);
+    let shared = fixture.run(&[]);
+    let forked = fixture.with(&["--fork-per-class"]).check();
+    assert_eq!(
+        forked.tests_set_aside.iter().map(|test| &*test.name).collect::<Vec<_>>(),
+        ["BetaTest.reliesOnAnotherClass(BetaTest)"]
+    );
+    assert!(shared.tests_set_aside.is_empty(), "{:?}", shared.tests_set_aside);
+}
+
+#[test]
 fn a_slow_start_is_no_timeout() {
     Fixture::new("slow_start", JUNIT4).with(&["--timeout=1"]).check();
 }

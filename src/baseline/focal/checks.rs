@@ -28,6 +28,7 @@ pub enum Link<'p> {
 
 #[derive(Default)]
 pub struct Checks<'p> {
+    pub name: &'p [u8],
     pub checked: Vec<Link<'p>>,
     pub has_oracle: bool,
     /// It asserts that objects are equal or not, which calls their `equals`.
@@ -66,13 +67,15 @@ struct Scan<'s, 'p> {
     locals: HashMap<u16, Value>,
     fields: HashMap<&'p [u8], Value>,
     last_call: Value,
+    /// What the jumps of the latest line with any depend on.
+    condition: (u16, Value),
     checks: Checks<'p>,
 }
 
 pub fn scan<'p>(resolver: &Resolver<'_, 'p>, body: &Body<'p>, handles: &[Vec<MemberRef<'p>>]) -> Checks<'p> {
-    let (locals, fields) = Default::default();
-    let mut scan =
-        Scan { resolver, body, origins: vec![], locals, fields, last_call: vec![], checks: Checks::default() };
+    let (origins, locals, fields, last_call, condition) = Default::default();
+    let checks = Checks { name: body.method.name, ..Checks::default() };
+    let mut scan = Scan { resolver, body, origins, locals, fields, last_call, condition, checks };
     let mut stack: Vec<Value> = Vec::new();
     for (position, depth) in stack_depths(&body.code, &body.class.pool).into_iter().enumerate() {
         let Some(depth) = depth else { continue };
@@ -113,6 +116,14 @@ impl<'p> Scan<'_, 'p> {
         match body.op(position) {
             ILOAD..=ALOAD => return self.locals.get(&local).cloned().unwrap_or_default(),
             ISTORE..=ASTORE => drop(self.locals.insert(local, inputs.clone())),
+            // A comparison becomes a boolean by jumping to one of two constants.
+            ICONST_0 | ICONST_1 if body.is_jump_target(position) && body.op(position.wrapping_sub(1)) == GOTO => {
+                return self.condition.1.clone();
+            }
+            op if is_conditional(op) => {
+                let earlier = (self.condition.0 == body.line(position)).then_some(&self.condition.1);
+                self.condition = (body.line(position), join(earlier.into_iter().chain([&inputs])));
+            }
             NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY => return self.add(Origin::default()),
             IASTORE..=SASTORE => self.build(operands.first(), &inputs, &[]),
             IRETURN..=ARETURN => self.checks.returned.extend(self.behind(&inputs)),
@@ -145,7 +156,8 @@ impl<'p> Scan<'_, 'p> {
             self.checks.has_oracle = true;
             // These judge what has happened, not a value.
             let is_after_the_fact = [&b"fail"[..], b"verify", b"then"].iter().any(|name| callee.name.starts_with(name));
-            let checked = if is_after_the_fact { join([&inputs, &self.last_call]) } else { inputs.clone() };
+            let checked =
+                if is_after_the_fact { join([&inputs, &self.last_call, &self.condition.1]) } else { inputs.clone() };
             self.checks.checked.extend(self.behind(&checked));
             self.checks.compares_objects |= (callee.name.ends_with(b"Equals") || callee.name.ends_with(b"EqualTo"))
                 && descriptor::parameters(callee.descriptor).any(|taken| taken == b"Ljava/lang/Object;");

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::calls::Fields;
 use super::{CallGraph, Dispatch, Health, Tree};
 use crate::classfile::op::*;
-use crate::classfile::{MemberRef, Nesting, access};
+use crate::classfile::{MemberRef, Nesting, access, text};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Body;
 use crate::project::Class;
@@ -117,8 +117,12 @@ impl<'p> Oracles<'p> {
             links.extend(&self.equals_methods);
         }
         let checked = resolve(links);
-        // A test with no assertion expects an exception from its last call, or none.
-        if checked.is_empty() { resolve(own.iter().flat_map(|checks| &checks.last_call).collect()) } else { checked }
+        if !checked.is_empty() {
+            return checked;
+        }
+        // A test with no assertion expects an exception from its last call, or none. Its set-up is no part of that.
+        let is_the_test = |checks: &&&Checks| tree.nodes[test].id.contains(&*text(checks.name));
+        resolve(own.iter().filter(is_the_test).flat_map(|checks| &checks.last_call).collect())
     }
 }
 
