@@ -39,6 +39,9 @@ pub fn is_older_than(release: u32) -> bool {
 
 /// The jars of `group:artifact:version[:classifier]` and their dependencies.
 pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
+    if coordinates.is_empty() {
+        return vec![];
+    }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libraries");
     fs::create_dir_all(&folder).unwrap();
     let listing = folder.join(&blake3::hash(coordinates.join(" ").as_bytes()).to_hex()[..16]);
