@@ -18,7 +18,7 @@ use crate::report::{self, Format};
 #[command(next_help_heading = "Reports and gates")]
 pub struct PublishArgs {
     /// The reports to write
-    #[arg(long, value_delimiter = ',', default_value = "json", value_name = "FORMATS", ignore_case = true)]
+    #[arg(long, value_delimiter = ',', default_values = ["html", "json"], value_name = "FORMATS", ignore_case = true)]
     format: Vec<Format>,
     /// Fail below this mutation score; package=PERCENT and class=PERCENT hold each one to it
     #[arg(long, value_delimiter = ',', value_name = "PERCENT")]

@@ -15,7 +15,7 @@ use super::source::{Origin, Sources};
 use super::tally::{Tally, fraction};
 use super::text::TestName;
 pub use super::text::{counted, printable};
-use crate::outcome::{Change, Module, Outcome, Status};
+use crate::outcome::{Change, Covered, Module, Outcome, Status};
 
 /// With more survivors than this, each gets one line.
 const MOST_EXPLAINED: usize = 20;
@@ -99,7 +99,7 @@ pub fn write_mutant(out: &mut impl Write, listing: &Listing, placed: Placed) -> 
         lines.extend([format!("Test: {}", TestName::of(test).short()), format!("Full name: {test}")]);
     }
     let label = if mutant.status == Status::Killed { "Failure:" } else { "Reason:" };
-    let reason = mutant.reason.iter().flat_map(|reason| reason.lines());
+    let reason = mutant.reason.iter().filter(|_| mutant.explanation.is_none()).flat_map(|reason| reason.lines());
     lines.extend(
         reason.enumerate().map(|(at, line)| format!("{} {}", if at == 0 { label } else { "  |" }, line.trim())),
     );
@@ -176,6 +176,22 @@ fn findings(outcome: &Outcome) -> Vec<String> {
     found.map(|(count, noun, rest)| format!("  {} {rest}", counted(count, noun)).trim_end().to_owned()).collect()
 }
 
+/// `None` unless conditions were forced both to true and to false.
+fn conditions_checked_both_ways(outcome: &Outcome) -> Option<Covered> {
+    let forced = || {
+        let scored = outcome.mutants.iter().filter(|mutant| mutant.status.is_scored());
+        scored.filter(|mutant| mutant.change.operator.starts_with("REMOVE_CONDITIONALS_"))
+    };
+    let mut conditions: HashMap<_, bool> = HashMap::new();
+    for mutant in forced() {
+        let Change { module, class, method, descriptor, indexes, .. } = &mutant.change;
+        *conditions.entry((module, class, method, descriptor, indexes)).or_insert(true) &= mutant.status.is_detected();
+    }
+    let has = |way| forced().any(|mutant| mutant.change.operator.ends_with(way));
+    let covered = conditions.values().filter(|&&is_checked| is_checked).count();
+    (has("_IF") && has("_ELSE")).then_some(Covered { covered, total: conditions.len() })
+}
+
 pub fn write_summary(out: &mut impl Write, listing: &Listing) -> Result<()> {
     let outcome = listing.outcome;
     write_survivors(out, listing)?;
@@ -198,6 +214,9 @@ pub fn write_summary(out: &mut impl Write, listing: &Listing) -> Result<()> {
     ];
     for (name, figure) in figures.into_iter().filter(|(_, figure)| figure.total > 0) {
         writeln!(out, "{name}: {}", fraction(figure))?;
+    }
+    if let Some(Covered { covered, total }) = conditions_checked_both_ways(outcome) {
+        writeln!(out, "Branches: {covered} of {total} conditions checked both ways")?;
     }
     let colon = if outcome.mutants.is_empty() { "" } else { ": " };
     writeln!(out, "{}{colon}{}", counted(outcome.mutants.len(), "mutant"), tally.in_words())?;

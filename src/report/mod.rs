@@ -2,8 +2,10 @@
 
 mod ci;
 pub mod console;
+pub mod density;
 mod excerpt;
 pub mod gates;
+mod html;
 mod json;
 pub mod listing;
 mod pitest;
@@ -26,6 +28,8 @@ pub use pitest::summary::wording as pitest_wording;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Format {
+    /// index.html, a page that needs no other file
+    Html,
     /// mutabyte.json, which `show`, `report` and `verify --sample` read
     Json,
     /// summary.md, for a pull request
@@ -52,6 +56,7 @@ impl Format {
     /// `None` for those that go to standard output.
     pub fn file_name(self) -> Option<&'static str> {
         Some(match self {
+            Self::Html => "index.html",
             Self::Json => "mutabyte.json",
             Self::Markdown => "summary.md",
             Self::Stryker => "mutation-report.json",
@@ -72,6 +77,7 @@ impl Format {
     pub fn write(self, out: &mut impl Write, listing: &Listing, misses: &[Miss]) -> Result<()> {
         let outcome = listing.outcome;
         match self {
+            Self::Html => html::write(out, listing, misses)?,
             Self::Json => json::write(out, outcome)?,
             Self::Markdown => ci::markdown::write(out, listing, misses)?,
             Self::Stryker => serde_json::to_writer(out, &ci::stryker::report(listing))?,

@@ -1,5 +1,6 @@
 //! The commands that present results.
 
+mod density;
 mod report;
 mod saved;
 mod show;
@@ -15,6 +16,8 @@ pub enum Command {
     Show(show::ShowArgs),
     /// Write reports, and check gates, from a saved result
     Report(report::ReportArgs),
+    /// Rank files and lines by how many mutants they have, without running anything
+    Density(Box<density::DensityArgs>),
 }
 
 impl Command {
@@ -22,6 +25,7 @@ impl Command {
         match self {
             Self::Show(args) => show::show(&args),
             Self::Report(args) => report::report(args),
+            Self::Density(args) => density::density(*args),
         }
     }
 }

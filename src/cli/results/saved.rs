@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
+use crate::cli::project::default_report_dir;
 use crate::exit::bad_input;
 use crate::outcome::{Module, Outcome};
 use crate::report::{self, Format};
@@ -31,7 +32,7 @@ impl SavedArgs {
             (Some(directory), _) => Format::Json.path_in(directory),
             (None, Some(directory)) => Format::Json.path_in(directory),
             (None, None) => {
-                let directory = here.join("mutabyte-report");
+                let directory = default_report_dir(&here);
                 Format::Json.path_in(directory.strip_prefix(&here).unwrap_or(&directory))
             }
         };

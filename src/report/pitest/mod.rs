@@ -8,10 +8,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::text::cell;
-use crate::mutate::OPERATORS;
+use crate::mutate::pitest_mutator;
 use crate::outcome::{Change, Judgement, Outcome, Status};
-
-const MUTATORS: &str = "org.pitest.mutationtest.engine.gregor.mutators";
 
 /// Pitest leaves out what its filters drop.
 fn reported(outcome: &Outcome) -> impl Iterator<Item = &Judgement> {
@@ -30,8 +28,7 @@ fn status(mutant: &Judgement) -> &'static str {
 }
 
 fn mutator(change: &Change) -> String {
-    let operator = OPERATORS.iter().find(|operator| operator.name == change.operator);
-    format!("{MUTATORS}.{}", operator.map_or(&*change.operator, |operator| operator.pitest_class))
+    pitest_mutator(&change.operator, &change.description)
 }
 
 fn source_file(change: &Change) -> &str {

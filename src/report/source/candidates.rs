@@ -18,6 +18,8 @@ pub enum Target<'a> {
     },
     /// The first operator, which becomes the second.
     Arithmetic(&'static str, &'static str),
+    /// The same for a comparison, `&&` or `||`, as far as the jumps show which it is.
+    Condition(&'a str, &'a str),
     Increment {
         is_reversed: bool,
     },
@@ -40,7 +42,16 @@ pub struct Candidate {
 impl Target<'_> {
     /// Whether compilers make such instructions for loops, assertions and the like, with no token to show for them.
     pub fn can_be_implicit(self) -> bool {
-        matches!(self, Self::Negation | Self::Boundary | Self::Jump { .. } | Self::Increment { .. })
+        matches!(
+            self,
+            Self::Negation | Self::Boundary | Self::Jump { .. } | Self::Condition(..) | Self::Increment { .. }
+        )
+    }
+
+    /// Whether this word compiles to the same jumps when it is negated, as `!(a >= b)` does to those of `a < b`.
+    pub fn is_confused_by(self, word: &str) -> bool {
+        matches!((self, word), (Self::Condition("&&", _), "||") | (Self::Condition("||", _), "&&"))
+            || matches!(self, Self::Condition(from, _) if negated(from) == Some(word))
     }
 
     /// In the order of their instructions, which is that of evaluation.
@@ -57,6 +68,16 @@ impl Target<'_> {
                     found.extend(all.map(|candidate| Candidate { replacement: None, ..candidate }));
                 }
                 Self::Arithmetic(from, to) => found.extend(arithmetic(syntax, at, from, to)),
+                Self::Condition(from, to) if syntax.word(at) == from => {
+                    // The jump that a connective stands for is that of its left operand.
+                    let candidate = swap(syntax, at, to);
+                    found.push(if negated(from).is_some() {
+                        candidate
+                    } else {
+                        Candidate { done_at: at, ..candidate }
+                    });
+                }
+                Self::Condition(..) => {}
                 Self::Increment { is_reversed } => found.extend(increment(syntax, at, is_reversed)),
                 Self::Minus => found.extend(minus(syntax, at)),
                 Self::Call { name, is_dropped } => found.extend(call(syntax, at, name, is_dropped)),
@@ -151,7 +172,10 @@ fn arithmetic(syntax: &Syntax, at: usize, from: &str, to: &str) -> Option<Candid
         "" | "=" if from == "+" && joins_text() => None,
         "" => syntax.binding(at).map(|_| swap(syntax, at, to)),
         "=" => Some(swap(syntax, at, format!("{to}="))),
-        "+" | "-" if matches!(word, "++" | "--") => Some(swap(syntax, at, to.repeat(2))),
+        "+" | "-" if matches!(word, "++" | "--") => {
+            let candidate = swap(syntax, at, to.repeat(2));
+            Some(Candidate { replacement: candidate.replacement.filter(|_| matches!(to, "+" | "-")), ..candidate })
+        }
         _ => None,
     }
 }

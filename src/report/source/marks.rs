@@ -1,7 +1,7 @@
 //! Finds the column of a mutant. Class files know only lines, so the instructions of one kind in a passage are paired,
 //! in order, with the tokens of that kind. Unless there are as many of the one as of the other, none is marked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::candidates::{Candidate, Target};
@@ -21,20 +21,26 @@ pub struct Mark {
     pub replacement: Option<String>,
 }
 
-/// By the words of the description.
-const ARITHMETIC: [(&str, &str, &str); 11] = [
-    ("addition with subtraction", "+", "-"),
-    ("subtraction with addition", "-", "+"),
-    ("multiplication with division", "*", "/"),
-    ("division with multiplication", "/", "*"),
-    ("modulus with multiplication", "%", "*"),
-    ("bitwise AND with OR", "&", "|"),
-    ("bitwise OR with AND", "|", "&"),
-    ("XOR with AND", "^", "&"),
-    ("Unsigned Shift Right with Shift Left", ">>>", "<<"),
-    ("Shift Left with Shift Right", "<<", ">>"),
-    ("Shift Right with Shift Left", ">>", "<<"),
+/// By the words that end each half of a description. The longer come before those that they end with.
+const ARITHMETIC: [(&str, &str); 11] = [
+    ("addition", "+"),
+    ("subtraction", "-"),
+    ("multiplication", "*"),
+    ("division", "/"),
+    ("modulus", "%"),
+    ("AND", "&"),
+    ("XOR", "^"),
+    ("OR", "|"),
+    ("Unsigned Shift Right", ">>>"),
+    ("Shift Left", "<<"),
+    ("Shift Right", ">>"),
 ];
+
+fn arithmetic(description: &str) -> Option<Target<'static>> {
+    let symbol = |words: &str| ARITHMETIC.iter().find(|row| words.ends_with(row.0)).map(|row| row.1);
+    let (from, to) = description.split_once(" with ")?;
+    Some(Target::Arithmetic(symbol(from)?, symbol(to)?))
+}
 
 fn target(change: &Change) -> Option<Target<'_>> {
     let description = &change.description;
@@ -47,14 +53,15 @@ fn target(change: &Change) -> Option<Target<'_>> {
         "INCREMENTS" => Some(Target::Increment { is_reversed: true }),
         "REMOVE_INCREMENTS" => Some(Target::Increment { is_reversed: false }),
         "INVERT_NEGS" => Some(Target::Minus),
-        "MATH" => {
-            ARITHMETIC.iter().find(|row| description.ends_with(row.0)).map(|row| Target::Arithmetic(row.1, row.2))
+        "MATH" | "TRADITIONAL_MATH" | "ARITHMETIC_REPLACEMENT" | "BITWISE_REPLACEMENT" => arithmetic(description),
+        "NEGATE_COMPARISONS" | "RELATIONAL_REPLACEMENT" | "AND_OR" => {
+            description.strip_prefix("replaced ")?.split_once(" with ").map(|(from, to)| Target::Condition(from, to))
         }
         "VOID_METHOD_CALLS" => call(true),
         "NON_VOID_METHOD_CALLS" => call(false),
         "TRUE_RETURNS" => Some(Target::Return("true")),
         "FALSE_RETURNS" => Some(Target::Return("false")),
-        "NULL_RETURNS" => Some(Target::Return("null")),
+        "NULL_RETURNS" | "NULLIFY_RETURNS" => Some(Target::Return("null")),
         "PRIMITIVE_RETURNS" | "EMPTY_RETURNS" => {
             Some(Target::Return(match description.split_once(" with ")?.1.split_once(" for ")?.0 {
                 "Optional.empty" => "Optional.empty()",
@@ -78,6 +85,7 @@ pub fn mark_all(source: &Source, changes: &[&Change]) -> Vec<Option<Mark>> {
     let syntax = &Syntax::of(source);
     let passages = syntax.passages();
     let mut peers: HashMap<_, Vec<usize>> = HashMap::new();
+    let mut lambdas: HashMap<usize, HashSet<&str>> = HashMap::new();
     for (number, &change) in changes.iter().enumerate() {
         let line = usize::from(change.line);
         let passage = passages.partition_point(|passage| syntax.words[passage.end - 1].line < line);
@@ -86,11 +94,17 @@ pub fn mark_all(source: &Source, changes: &[&Change]) -> Vec<Option<Mark>> {
         {
             let method = (&change.class, &change.method, &change.descriptor);
             peers.entry((passage, method, &change.operator, target)).or_default().push(number);
+            if change.method.starts_with("lambda$") {
+                lambdas.entry(passage).or_default().insert(&change.method);
+            }
         }
     }
     for ((passage, (_, method, _), _, target), mut numbers) in peers {
+        // A method reference may be compiled as a lambda, whose return would be taken for another's.
+        let is_ambiguous = matches!(target, Target::Return(_))
+            && lambdas.get(&passage).is_some_and(|lambdas| lambdas.len() > 1 && lambdas.contains(method.as_str()));
         let Some(candidates) = certain_candidates(syntax, passages[passage].clone(), method, target) else { continue };
-        if candidates.len() == numbers.len() {
+        if candidates.len() == numbers.len() && !is_ambiguous {
             numbers.sort_by_key(|&number| changes[number].indexes.first());
             for (number, candidate) in numbers.into_iter().zip(candidates) {
                 marks[number] = mark(syntax, candidate);
@@ -107,7 +121,7 @@ fn certain_candidates(syntax: &Syntax, passage: Range<usize>, method: &str, targ
         "assert" | "switch" | "try" => target.can_be_implicit(),
         "for" => target.can_be_implicit() && header(at).all(|at| syntax.word(at) != ";"),
         "when" | "in" | "?." | "?:" | "!!" | "as" => syntax.is_kotlin() && target.can_be_implicit(),
-        word => syntax.is_kotlin() && word.contains("${"),
+        word => syntax.is_kotlin() && word.contains("${") || target.is_confused_by(word),
     };
     // Kotlin's lambdas return without a word, and cannot be told from the code around them.
     let is_kotlin_lambda = syntax.is_kotlin() && (method.contains("lambda") || method.starts_with("invoke"));

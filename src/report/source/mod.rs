@@ -1,5 +1,6 @@
 //! Finds and reads the source of a class, and the place of a mutant in it.
 
+mod bodies;
 mod candidates;
 mod lexer;
 mod marks;
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::outcome::{Change, Module};
+pub use bodies::lines_in_methods;
 pub use lexer::{Kind, Language};
 pub use marks::{Mark, mark_all};
 pub use text::{Source, utf16_columns};
@@ -131,6 +133,10 @@ impl Sources {
             is_same
         });
         files
+    }
+
+    pub fn project_name(&self) -> Option<String> {
+        self.root.file_name().map(|name| name.to_string_lossy().into_owned())
     }
 
     /// From the build's root where it lies below it, and with forward slashes.
