@@ -250,7 +250,7 @@ impl Recordings {
                     let covered = counts.drain(others..).filter(|_| !is_repeat).map(|entry| entry.0).collect();
                     match (initializing.last(), open.last()) {
                         (Some(&initializer), _) => {
-                            self.initializers[initializer].sample.add(steps, time, counts, covered)
+                            self.initializers[initializer].sample.add(steps, time, counts, covered);
                         }
                         (None, Some(&node)) => suite.sample(node, pass).add(steps, time, counts, covered),
                         (None, None) => {}

@@ -18,7 +18,7 @@ impl Judge<'_> {
     pub(super) fn find_every_killer(
         &mut self,
         switch: Switch,
-        stages: Vec<Stage>,
+        stages: &[Stage],
         first: &Setback,
         verdict: &mut Verdict,
     ) -> Result<()> {

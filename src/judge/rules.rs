@@ -143,12 +143,13 @@ impl<'a> Judge<'a> {
         {
             self.knowledge.prefer_killers(neighbourhood, &mut stage.tests);
         }
-        let for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
+        let mut for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
         let mut hearing = Hearing::new(switch, stages);
         let mut detection = self.detect(&mut hearing, &planned)?;
         if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
             // Something that outlives a class loader answered in its place.
             hearing.next(Rung::Jvm, planned.clone(), true);
+            for_matrix.iter_mut().flatten().for_each(|stage| stage.rung = stage.rung.max(Rung::Jvm));
             detection = self.hear(&mut hearing)?;
         }
         if detection.is_none()
@@ -179,7 +180,7 @@ impl<'a> Judge<'a> {
             ..verdict
         };
         if let (Some(stages), Some(first), true) = (for_matrix, detection, verdict.status.is_detected()) {
-            self.find_every_killer(switch, stages, &first, &mut verdict)?;
+            self.find_every_killer(switch, &stages, &first, &mut verdict)?;
         }
         Ok(Verdict { time: start.elapsed(), ..verdict })
     }

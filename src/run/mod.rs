@@ -116,9 +116,8 @@ impl Run<'_> {
         let started = Instant::now();
         let (probed, survey) = std::thread::scope(|scope| {
             let scan = scope.spawn(|| Survey::of(program));
-            let probed = Baseline::probed(launcher, program, &candidates, coverage.counters.start, &|class| {
-                progress.testing(class)
-            });
+            let on_class = |class: &str| progress.testing(class);
+            let probed = Baseline::probed(launcher, program, &candidates, coverage.counters.start, &on_class);
             (probed, scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let mut probed = probed?;

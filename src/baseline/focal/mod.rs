@@ -138,8 +138,10 @@ fn inherits(graph: &CallGraph, caller: usize, callee: usize) -> bool {
     let is_same_nest = from.top_level_name() == to.top_level_name();
     let is_own_or_super = std::ptr::eq(from, to) || from.file.super_name() == to.file.name();
     from.stored.is_main
-        && (is_same_nest && (callee.is(access::PRIVATE | access::SYNTHETIC) || is_in_hidden_class())
-            || is_same_nest && caller.name.starts_with(b"access$")
+        && (is_same_nest
+            && (callee.is(access::PRIVATE | access::SYNTHETIC)
+                || caller.name.starts_with(b"access$")
+                || is_in_hidden_class())
             || is_own_or_super && caller.name == callee.name)
 }
 

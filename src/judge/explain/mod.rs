@@ -21,6 +21,9 @@ use crate::weave::watch::Operands;
 const SHARE_OF_RUN: f64 = 0.05;
 const MIN_BUDGET: Duration = Duration::from_millis(200);
 
+/// The least budget that pays for a new JVM or a new class loader.
+const COLD_START: Duration = Duration::from_secs(1);
+
 /// A survivor that no test infects.
 struct Uninfected {
     mutant: usize,
@@ -54,7 +57,8 @@ pub(super) fn explain(case: &Case, judge: Option<Judge>, verdicts: &mut [Option<
 
     let budget =
         case.settings.explain_for.unwrap_or_else(|| case.started.elapsed().mul_f64(SHARE_OF_RUN).max(MIN_BUDGET));
-    let Some(mut judge) = judge.filter(|_| !budget.is_zero()) else { return Ok(()) };
+    let is_affordable = |judge: &Judge| !budget.is_zero() && (judge.bench.is_warm() || budget >= COLD_START);
+    let Some(mut judge) = judge.filter(is_affordable) else { return Ok(()) };
     let mut improve = |mutant: usize, explanation| {
         verdicts[mutant].iter_mut().zip([explanation]).for_each(|(verdict, better)| verdict.explanation = Some(better));
     };

@@ -1,21 +1,28 @@
 //! Finds the values that reach the survivors which no test infects. One unmutated rerun serves them all.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Uninfected;
 use crate::judge::rules::Judge;
-use crate::jvm::protocol::{NodeId, OperandsSeen, Request};
+use crate::jvm::protocol::{NodeId, Request};
 use crate::outcome::Explanation;
 use crate::weave::watch::{Operands, watch_operands};
 
 const MAX_TESTS_EACH: usize = 40;
+const MAX_VALUES_KEPT: usize = 256;
 const MAX_VALUES_SHOWN: usize = 6;
 /// How much testing goes between two looks at the clock.
 const BATCH_COST: Duration = Duration::from_millis(10);
 const MAX_BATCH: usize = 32;
+
+#[derive(Clone, Default)]
+struct Seen {
+    values: BTreeSet<Vec<String>>,
+    is_sample: bool,
+}
 
 impl Judge<'_> {
     pub(super) fn watch_operands(
@@ -45,26 +52,34 @@ impl Judge<'_> {
             (0..MAX_TESTS_EACH).flat_map(|rank| covering.iter().filter_map(move |(tests, _)| tests.get(rank)));
         let mut waiting = by_rank.copied().filter(|&test| chosen.insert(test)).peekable();
         let (mut passed, generation) = (HashSet::<NodeId>::new(), self.bench.warm_generation);
-        while waiting.peek().is_some() && (passed.is_empty() || Instant::now() < deadline) {
+        let (mut seen, mut is_first) = (vec![Seen::default(); survivors.len()], true);
+        while waiting.peek().is_some()
+            && self.bench.warm_generation == generation
+            && (std::mem::take(&mut is_first) || Instant::now() < deadline)
+        {
             let (mut batch, mut cost) = (Vec::new(), Duration::ZERO);
             while let Some(test) = waiting.next_if(|_| cost < BATCH_COST && batch.len() < MAX_BATCH) {
                 // One slow test must not use up the budget.
-                if Instant::now() + tree.nodes[test].cost < deadline + BATCH_COST {
+                if tree.nodes[test].cost < deadline.saturating_duration_since(Instant::now()) + BATCH_COST {
                     cost += tree.nodes[test].cost;
                     batch.push(test);
                 }
             }
+            let passes = !batch.is_empty() && self.rerun(None, &batch)?;
             // The values in a test that fails here are not those of the suite.
-            if !batch.is_empty() && !self.rerun(None, &batch)? || self.bench.warm_generation != generation {
-                return Ok(());
-            }
+            let Some(sightings) = self.bench.sightings()?.filter(|_| passes) else { continue };
             passed.extend(batch);
+            for sighting in sightings.operands {
+                let Some(seen) = seen.get_mut(sighting.number) else { continue };
+                seen.is_sample |= sighting.is_sample;
+                if seen.values.len() < MAX_VALUES_KEPT {
+                    seen.values.extend(sighting.values);
+                }
+            }
         }
-        for seen in self.bench.sightings()?.unwrap_or_default().operands {
-            let Some(survivor) = survivors.get(seen.number) else { continue };
-            let (tests, is_all) = &covering[seen.number];
-            let ran_all = *is_all && tests.iter().all(|test| passed.contains(test));
-            if let Some(explanation) = describe(&survivor.operands, seen, ran_all) {
+        for ((survivor, (tests, is_all)), mut seen) in survivors.iter().zip(covering.iter()).zip(seen) {
+            seen.is_sample |= !is_all || !tests.iter().all(|test| passed.contains(test));
+            if let Some(explanation) = describe(&survivor.operands, seen) {
                 improve(survivor.mutant, explanation);
             }
         }
@@ -72,26 +87,27 @@ impl Judge<'_> {
     }
 }
 
-/// `None` if the values contradict the baseline, as those of a random test can.
-fn describe(operands: &Operands, mut seen: OperandsSeen, ran_all: bool) -> Option<Explanation> {
+/// `None` without values, or if they contradict the baseline, as those of a random test can.
+fn describe(operands: &Operands, seen: Seen) -> Option<Explanation> {
+    let mut values = Some(Vec::from_iter(seen.values)).filter(|values| !values.is_empty())?;
     let number =
         |values: &[String], index: usize| values.get(index).map_or(0.0, |text| text.parse().unwrap_or(f64::NAN));
     let gap = |values: &[String]| f64::abs(number(values, 0) - number(values, 1));
     if operands.needs_equality {
         let is_equal =
             |values: &Vec<String>| values[0] == *values.get(1).map_or("0", String::as_str) && values[0] != "NaN";
-        if seen.values.iter().any(is_equal) {
+        if values.iter().any(is_equal) {
             return None;
         }
-        seen.values.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        values.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
     }
-    let is_sample = !ran_all || seen.is_sample || seen.values.len() > MAX_VALUES_SHOWN;
-    seen.values.truncate(MAX_VALUES_SHOWN);
-    seen.values.sort_by(|a, b| number(a, 0).total_cmp(&number(b, 0)).then(number(a, 1).total_cmp(&number(b, 1))));
+    let is_sample = seen.is_sample || values.len() > MAX_VALUES_SHOWN;
+    values.truncate(MAX_VALUES_SHOWN);
+    values.sort_by(|a, b| number(a, 0).total_cmp(&number(b, 0)).then(number(a, 1).total_cmp(&number(b, 1))));
     let show = |values: Vec<String>| match (&values[..], &operands.constants[..]) {
         ([varying, _], [None, Some(_)]) | ([_, varying], [Some(_), None]) | ([varying], _) => varying.clone(),
         _ => format!("({})", values.join(", ")),
     };
-    let seen = seen.values.into_iter().map(show).collect();
+    let seen = values.into_iter().map(show).collect();
     Some(Explanation::NoValueThatMatters { lack: operands.lack.clone(), seen, is_sample })
 }
