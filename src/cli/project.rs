@@ -71,7 +71,7 @@ pub struct ProjectArgs {
     /// Do not run tests with these tags, categories or groups
     #[arg(long, value_delimiter = ',', value_name = "TAGS")]
     exclude_tags: Vec<String>,
-    /// The operators to use, by Pitest's names; -NAME leaves one out
+    /// The operators and groups to use, as `mutabyte operators` lists them; -NAME leaves one out
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true, value_name = "NAMES")]
     operators: Vec<String>,
     /// Keep the mutants that would be ignored or called equivalent

@@ -104,6 +104,7 @@ fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> 
     if let Some(error) = tour.no_tests.filter(|_| tour.outcome.tests == 0) {
         return Err(error);
     }
+    super::mutants::warn_of_stale_declarations(build)?;
     let exit = publisher.publish(&tour.outcome, &build.report_dir)?;
     stopped_by.map_or(Ok(exit), Err)
 }
