@@ -3,6 +3,7 @@
 //! Tests marked `ignore` need large downloads; `tests/matrix` runs them, on every JDK.
 
 mod builds;
+mod cache;
 mod class_files;
 mod commands;
 mod containment;
@@ -11,5 +12,6 @@ mod evidence;
 mod frameworks;
 mod operators;
 mod reports;
+mod scope;
 mod support;
 mod verdicts;

@@ -1,0 +1,1 @@
+//! Pull requests, shards and samples.
