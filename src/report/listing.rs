@@ -77,7 +77,8 @@ impl<'a> Listing<'a> {
         self.files.iter().flat_map(ListedFile::mutants)
     }
 
-    /// Those that survived or have no coverage. First comes one for each line, the quickest to act on first.
+    /// Those that survived or have no coverage. One test often kills several, so each method gets a turn first, then
+    /// each line; within a turn, the quickest to act on come first.
     pub fn undetected_by_priority(&self) -> Vec<Placed<'_>> {
         let mut mutants: Vec<Placed> = self.mutants().filter(|placed| placed.mutant.status.is_undetected()).collect();
         mutants.sort_by_key(|placed| match (placed.mutant.status, &placed.mutant.explanation) {
@@ -87,10 +88,17 @@ impl<'a> Listing<'a> {
             (_, Some(Explanation::NoValueThatMatters { lack: Some(_), .. })) => 1,
             _ => 2,
         });
-        let mut lines = HashSet::new();
-        let (first, others): (Vec<_>, Vec<_>) =
-            mutants.into_iter().partition(|placed| lines.insert((&placed.file.path, placed.line())));
-        [first, others].concat()
+        let (mut methods, mut lines) = (HashSet::new(), HashSet::new());
+        let mut with_turns: Vec<(u8, Placed)> = (mutants.into_iter())
+            .map(|placed| {
+                let change = &placed.mutant.change;
+                let is_first_in_method = methods.insert((&change.class, &change.method, &change.descriptor));
+                let is_first_on_line = lines.insert((&placed.file.path, placed.line()));
+                (u8::from(!is_first_in_method) + u8::from(!is_first_on_line), placed)
+            })
+            .collect();
+        with_turns.sort_by_key(|(turn, _)| *turn);
+        with_turns.into_iter().map(|(_, placed)| placed).collect()
     }
 
     /// The path that a code host knows a mutant's file by.

@@ -34,6 +34,10 @@ fn block(syntax: &Syntax, at: usize) -> Option<Range<usize>> {
 /// The body of the method or constructor whose name this is.
 fn java_body(syntax: &Syntax, at: usize) -> Option<Range<usize>> {
     let before = syntax.before(at);
+    // A lambda in a field is a method too.
+    if before == "->" && syntax.starts_lambda(at - 1) {
+        return block(syntax, at);
+    }
     if syntax.kind(at) != Kind::Name || matches!(before, "new" | "record" | "." | ",") {
         return None;
     }

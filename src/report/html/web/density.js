@@ -45,8 +45,11 @@ function filesView() {
     {
       title: "File",
       key: fileName,
-      cell: (file) =>
+      cell: (file) => [
         h("a", { href: linkToFile(file), title: file.path, "data-stop": "" }, fileName(file), !file.has_source && " *"),
+        " ",
+        h("small", "faint", file.package),
+      ],
     },
     { title: "Density", style: "number", key: average, cell: (file) => h("b", "", average(file).toFixed(2)) },
     {

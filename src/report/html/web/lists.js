@@ -59,8 +59,7 @@ export async function mutantsView({ files, causes }) {
     },
     { title: "Status", key: (mutant) => mutant[3], cell: (mutant) => badge(mutant[3]) },
     { title: "Change", style: "wide", key: (mutant) => mutant[5], cell: (mutant) => shortChange(mutant[5], mutant[7]) },
-    { title: "Cause", key: (mutant) => mutant[6], cell: (mutant) => mutant[6] },
-    { title: "Operator", key: (mutant) => mutant[4], cell: (mutant) => h("small", "faint", mutant[4]) },
+    { title: "Cause", key: (mutant) => mutant[6], cell: (mutant) => h("small", "", mutant[6]) },
   ];
   const list = h("div", "");
   const draw = () =>
