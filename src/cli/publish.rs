@@ -74,6 +74,21 @@ impl Publisher {
         self.formats.iter().any(|format| matches!(format, Format::PitCoverage | Format::PitSummary))
     }
 
+    /// Whether a gate or a report is wrong unless the tests run, even with no mutant to judge.
+    pub fn needs_coverage(&self) -> bool {
+        self.needs_tests_by_block() || self.gates.minimums.iter().any(|(measure, _)| *measure == Measure::Coverage)
+    }
+
+    pub fn writes(&self, format: Format) -> bool {
+        self.formats.contains(&format)
+    }
+
+    pub fn also_write(&mut self, format: Format) {
+        if !self.writes(format) {
+            self.formats.push(format);
+        }
+    }
+
     /// Prepares to publish a saved result, which stays as it is, and may lack what a format needs.
     pub fn for_saved(mut self, outcome: &Outcome, saved: &Path, directory: &Path) -> Result<Self> {
         let has_no_blocks = outcome.score.out_of > 0 && outcome.classes.iter().all(|class| class.blocks.is_empty());

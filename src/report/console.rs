@@ -222,7 +222,12 @@ pub fn write_summary(out: &mut impl Write, listing: &Listing) -> Result<()> {
     writeln!(out, "{}{colon}{}", counted(outcome.mutants.len(), "mutant"), tally.in_words())?;
     caveats(outcome).iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
     let seconds: f64 = outcome.phases.iter().map(|phase| phase.seconds).sum();
-    writeln!(out, "{BOLD}Score: {}{BOLD:#}, with {}, in {seconds:.1} s", outcome.score, counted(outcome.tests, "test"))
+    writeln!(
+        out,
+        "{BOLD}Score: {}{BOLD:#}, with {}, in {seconds:.1} s",
+        fraction(outcome.score.into()),
+        counted(outcome.tests, "test")
+    )
 }
 
 /// What a reader must know before trusting the score.

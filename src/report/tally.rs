@@ -45,5 +45,5 @@ impl From<Score> for Covered {
 
 /// As a score reads: `66.6% (2 of 3)`.
 pub fn fraction(Covered { covered, total }: Covered) -> String {
-    Score { detected: covered, out_of: total }.to_string()
+    if total == 0 { "none".into() } else { Score { detected: covered, out_of: total }.to_string() }
 }

@@ -6,13 +6,13 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use clap::Args;
 
-use crate::classfile::{access, text};
+use crate::classfile::access;
 use crate::cli::load::each_module;
 use crate::cli::output::create_output_directory;
 use crate::cli::project::ProjectArgs;
 use crate::exit::{Exit, bad_input};
 use crate::mutate::{Body, Mutant};
-use crate::outcome::{Change, Module};
+use crate::outcome::{Change, Module, source_file};
 use crate::project::{Build, Class, Program, Project, Selector};
 use crate::report::console::printable;
 use crate::report::density::{Density, DensityFormat, Sighting, write_tables};
@@ -67,8 +67,7 @@ fn sight(
 ) -> Result<()> {
     let wanted = Selector::new(&project.target_classes, &project.exclude_classes)?;
     for class in program.classes.iter().filter(|class| class.stored.is_main && wanted.accepts(&class.name)) {
-        let package = class.stored.name.trim_end_matches(|character| character != '/');
-        let file = class.file.source_file().map(|file| format!("{package}{}", text(file)));
+        let file = source_file(class);
         sightings.entry((project.module.clone(), file, class.name.clone())).or_default().extend(sight_code(class)?);
     }
     let mut series_of = BTreeMap::new();

@@ -9,6 +9,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use crate::exit::Exit;
+pub(super) use saved::SavedArgs;
 
 #[derive(Subcommand)]
 pub enum Command {

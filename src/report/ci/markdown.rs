@@ -52,13 +52,13 @@ fn write_mutant(out: &mut impl Write, listing: &Listing, placed: Placed) -> Resu
 pub fn write(out: &mut impl Write, listing: &Listing, misses: &[Miss]) -> Result<()> {
     let outcome = listing.outcome;
     let (tally, coverage) = (Tally::of(&outcome.mutants), outcome.coverage());
-    writeln!(out, "## Mutation score: {}\n", outcome.score)?;
+    writeln!(out, "## Mutation score: {}\n", fraction(outcome.score.into()))?;
     caveats(outcome).iter().try_for_each(|caveat| writeln!(out, "**{caveat}**\n"))?;
     for miss in misses.iter().take(MOST_IN_A_LIST) {
         writeln!(out, "**Gate failed:** {}\n", code(&miss.to_string()))?;
     }
     let figures = [tally.strength().into(), coverage.lines, coverage.branches];
-    let figures = figures.map(|figure| if figure.total > 0 { fraction(figure) } else { "none".into() });
+    let figures = figures.map(fraction);
     writeln!(out, "| Mutants | Test strength | Line coverage | Branch coverage |\n|---|---|---|---|")?;
     writeln!(out, "| {} | {} |", tally.in_words(), figures.join(" | "))?;
 

@@ -5,6 +5,7 @@ use std::io::{Result, Write};
 
 use super::{mutator, reported, status};
 use crate::outcome::{Covered, Judgement, Outcome, Score};
+use crate::report::console::caveats;
 use crate::report::gates::{Measure, Miss};
 use crate::report::tally::Tally;
 use crate::report::text::{TestName, printable};
@@ -79,7 +80,8 @@ pub fn write(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     writeln!(out, "{thin_rule}\n> Total  : {}\n{thin_rule}", time_span(seconds.iter().sum()))?;
 
     writeln!(out, "{rule}\n- Statistics\n{rule}")?;
-    write_statistics(out, outcome)
+    write_statistics(out, outcome)?;
+    caveats(outcome).iter().try_for_each(|caveat| writeln!(out, ">> {caveat}"))
 }
 
 fn write_statistics(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
