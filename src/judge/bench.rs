@@ -53,8 +53,8 @@ pub struct Trial<'a> {
     pub launches: &'a [Launch],
     /// Tests whose failure does not count, beside those that the baseline set aside.
     pub set_aside: &'a [NodeId],
-    /// Tests that are known to detect the mutant, so that their failure is no news.
-    pub known_killers: &'a [NodeId],
+    /// Tests that count, but whose failure does not end this trial.
+    pub may_fail: &'a [NodeId],
 }
 
 /// A worker, with what it has been told.
@@ -226,7 +226,7 @@ impl Jvm {
                 }
             }
         }
-        let masked = &[&workshop.red, trial.set_aside, trial.known_killers].concat();
+        let masked = &[&workshop.red, trial.set_aside, trial.may_fail].concat();
         let request = Request::Trial {
             slot,
             renew,

@@ -56,7 +56,7 @@ pub fn verify(
                     limits,
                     launches,
                     set_aside: &[],
-                    known_killers: &[],
+                    may_fail: &[],
                 })?;
                 refusal = refusal.or(report.refusal);
                 if report.setback.is_some() {

@@ -63,7 +63,7 @@ pub(super) struct Hearing<'a> {
 /// One stage, as it is being run.
 pub(super) struct Attempt {
     stage: Stage,
-    launches: Vec<Launch>,
+    pub launches: Vec<Launch>,
     pub place: Place,
     pub limits: Limits,
     is_patient: bool,
@@ -257,8 +257,8 @@ impl<'a> Judge<'a> {
         limits: Limits,
         launches: &[Launch],
     ) -> Result<TrialReport> {
-        let known_killers = if mutant.is_some() { &self.known_killers[..] } else { &[] };
-        self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked(), known_killers })
+        let may_fail = if mutant.is_some() { &self.known_killers[..] } else { &[] };
+        self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked(), may_fail })
     }
 
     fn attempt(&mut self, hearing: &mut Hearing, attempt: &Attempt) -> Result<Option<Setback>> {

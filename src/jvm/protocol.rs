@@ -327,6 +327,8 @@ pub struct TrialReport {
     pub unreached: Vec<NodeId>,
     /// Selected nodes that did not run, or not with the arguments that they had in the baseline.
     pub missing: Vec<NodeId>,
+    /// Masked nodes that failed within their limits.
+    pub masked_failures: Vec<NodeId>,
 }
 
 impl TrialReport {
@@ -341,6 +343,7 @@ impl TrialReport {
             tests_run: number(reader)?,
             unreached: reader.list(number)?,
             missing: reader.list(number)?,
+            masked_failures: reader.list(number)?,
         })
     }
 

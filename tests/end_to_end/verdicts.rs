@@ -163,13 +163,14 @@ fn a_damaged_environment_is_an_error_and_no_kill() {
 fn a_huge_method_is_woven_a_part_at_a_time() {
     let fixture = Fixture::empty(JUNIT4);
     let mut source =
-        "public class Sample {\nstatic int sum(int sum, int one) {\nif (one != 0) { // killed: NEGATE\n".to_owned();
+        "public class Sample {\nstatic int sum(int sum, int one, int zero) {\nif (one != 0) { // killed: NEGATE\n"
+            .to_owned();
     for line in 0..4000 {
-        let (operand, status) = if line % 100 == 0 { ("0", "survived") } else { ("one", "killed") };
+        let (operand, status) = if line % 100 == 0 { ("zero", "survived") } else { ("one", "killed") };
         writeln!(source, "sum = sum + {operand}; // {status}: MATH").unwrap();
     }
     fixture.write("main/Sample.java", source + "}\nreturn sum; // killed: PRIMITIVE\n}\n}\n");
-    fixture.write("test/SampleTest.java", "public class SampleTest { @org.junit.Test public void sums() { org.junit.Assert.assertEquals(3960, Sample.sum(0, 1)); } }");
+    fixture.write("test/SampleTest.java", "public class SampleTest { @org.junit.Test public void sums() { org.junit.Assert.assertEquals(3960, Sample.sum(0, 1, 0)); } }");
     fixture.compile("-g");
     expectations::assert_met(&fixture, &fixture.run(&[]));
     succeed(&mut fixture.command(&["verify", "--sample=6"]));

@@ -1,7 +1,7 @@
 //! Compares the calls of a survivor's method with the mutant on and off: another result that no
 //! test checks, or the same results for another amount of work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -21,6 +21,9 @@ const TESTS_FOR_A_RESULT: usize = 3;
 const RUNS: u32 = 3;
 /// What a test costs here beyond its time in the baseline.
 const OVERHEAD: Duration = Duration::from_micros(300);
+
+/// What it costs to swap one more class, and to run it uncompiled.
+const SWAP: Duration = Duration::from_millis(5);
 
 struct Subject<'a> {
     switch: Switch<'a>,
@@ -42,10 +45,13 @@ impl<'a> Judge<'a> {
         let program = self.case.program;
         let mut subjects: Vec<Subject> = survivors.iter().filter_map(|&mutant| self.subject(mutant)).collect();
         subjects.sort_by_key(|subject| subject.cost);
-        let mut left = Some(deadline.saturating_duration_since(Instant::now()));
+        let (mut left, mut swapped) = (deadline.saturating_duration_since(Instant::now()), BTreeSet::new());
         subjects.retain(|subject| {
-            left = left.and_then(|left| left.checked_sub(subject.cost));
-            left.is_some()
+            let cost = subject.cost + SWAP * u32::from(!swapped.contains(&subject.class));
+            let Some(rest) = left.checked_sub(cost) else { return false };
+            left = rest;
+            swapped.insert(subject.class);
+            true
         });
 
         let mut by_class: BTreeMap<usize, BTreeMap<usize, Traced>> = BTreeMap::new();

@@ -14,8 +14,14 @@ pub fn is_made_by_compiler(body: &Body, siblings: &[Body]) -> bool {
             && body.method.descriptor == descriptor
             && body.matches(0, ops)
     };
+    // Written out or not.
+    let is_plain_accessor_of_record = body.class.super_name() == b"java/lang/Record"
+        && body.matches(0, &[ALOAD, GETFIELD])
+        && is_return(body.op(2))
+        && body.member(1).name == body.method.name;
     body.method.is(access::SYNTHETIC) && !body.is_lambda()
         || declarations::generated(body, body.method, siblings).is_some()
+        || is_plain_accessor_of_record
         || is_bare_constructor(b"()V", &[ALOAD, INVOKESPECIAL, RETURN])
         || body.class.super_name() == b"java/lang/Enum"
             && is_bare_constructor(b"(Ljava/lang/String;I)V", &[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN])

@@ -70,6 +70,11 @@ final class Trial implements State.Job, Driver.Listener {
     private final List<Integer> unreached = new ArrayList<>();
     private final List<Integer> missing = new ArrayList<>();
 
+    /** The masked nodes that did not pass, and those of them that failed within their limits. */
+    private final Set<Integer> maskedSetbacks = new HashSet<>();
+
+    private final List<Integer> maskedFailures = new ArrayList<>();
+
     Trial(ByteBuffer request, Map<Integer, TestClass> testClasses, boolean isFresh) {
         this.isFresh = isFresh;
         needsTurn = request.get() != 0;
@@ -230,6 +235,8 @@ final class Trial implements State.Job, Driver.Listener {
             endingNode = open.peek().number;
             failureText = text;
             ending = how;
+        } else if (!isDone() && maskedSetbacks.add(open.peek().number) && how == Ending.FAILED) {
+            maskedFailures.add(open.peek().number);
         }
     }
 
@@ -265,6 +272,7 @@ final class Trial implements State.Job, Driver.Listener {
                 .text(Guard.refusal())
                 .u32(testsRun)
                 .numbers(unreached)
-                .numbers(missing);
+                .numbers(missing)
+                .numbers(maskedFailures);
     }
 }
