@@ -98,17 +98,25 @@ impl Outcome {
         self.mutants.iter().filter(|mutant| mutant.by_accident)
     }
 
-    /// Empty without the matrix, and where a selection kept tests from their mutants.
+    /// Whether the matrix has all mutants, so that it shows what a test is good for.
+    fn has_all_rows(&self) -> bool {
+        self.has_matrix && self.part.is_whole() && self.unjudged == 0
+    }
+
+    /// Empty without the matrix of all mutants, and where a selection kept tests from their mutants.
     pub fn tests_that_kill_nothing(&self) -> TestSet {
         let killers = TestSet::union(self.rows().map(|(_, row)| &row.killers));
-        let known = if self.has_matrix && !self.is_lower_bound() { self.test_table.len() } else { 0 };
+        let known = if self.has_all_rows() && !self.is_lower_bound() { self.test_table.len() } else { 0 };
         let is_set_aside = |test: TestId| self.tests_set_aside.iter().any(|aside| aside.name == self.test_name(test));
         (0..known as TestId).filter(|&test| !killers.contains(test) && !is_set_aside(test)).collect()
     }
 
     /// Tests that kill something, and that could all go together without a kill being lost. Those
-    /// that kill least go first. Empty without the matrix.
+    /// that kill least go first. Empty without the matrix of all mutants.
     pub fn redundant_tests(&self) -> TestSet {
+        if !self.has_all_rows() {
+            return TestSet::default();
+        }
         let mut kills = vec![Vec::new(); self.test_table.len()];
         let mut killers_left = Vec::new();
         for (mutant, (_, row)) in self.rows().enumerate() {

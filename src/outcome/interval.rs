@@ -62,7 +62,10 @@ mod tests {
     fn it_is_the_binomial_interval_in_a_huge_population_and_a_point_in_a_census() {
         // With no hit in n draws the bound solves (1 - p)^n = 0.025, which for n = 10 is 0.30850.
         assert_eq!(confidence_interval(0, 10, 100_000_000).1 / 10_000, 3084);
-        assert_eq!(confidence_interval(10, 10, 100_000_000), (100_000_000 - confidence_interval(0, 10, 100_000_000).1, 100_000_000));
+        assert_eq!(
+            confidence_interval(10, 10, 100_000_000),
+            (100_000_000 - confidence_interval(0, 10, 100_000_000).1, 100_000_000)
+        );
         assert_eq!(confidence_interval(30, 40, 40), (30, 30));
     }
 }

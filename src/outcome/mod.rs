@@ -3,7 +3,9 @@
 mod coverage;
 mod explanation;
 mod findings;
+mod interval;
 mod merge;
+mod part;
 mod test_set;
 
 use std::fmt;
@@ -17,6 +19,7 @@ use crate::project::{Build, Program};
 pub use coverage::{Block, Class, Coverage, Covered, Line, Method};
 pub use explanation::Explanation;
 pub use findings::{MatrixRow, MethodSummary, Subsumed};
+pub use part::{Part, Scope, Shard, ShardRun};
 pub use test_set::{Test, TestId, TestSet};
 
 /// Raised when a field changes its meaning or goes away; a new field leaves it alone.
@@ -84,6 +87,9 @@ pub struct Outcome {
     #[serde(default)]
     pub modules: Vec<Module>,
     pub score: Score,
+    /// Which mutants the run took, if not all.
+    #[serde(default, skip_serializing_if = "Part::is_whole")]
+    pub part: Part,
     /// Mutants that are missing from the list, because the run was stopped first.
     pub unjudged: usize,
     pub tests: usize,
@@ -208,6 +214,7 @@ impl Outcome {
             root: PathBuf::new(),
             modules: Vec::new(),
             score: Score::of(&[]),
+            part: Part::default(),
             unjudged: 0,
             tests: 0,
             tests_set_aside: Vec::new(),
@@ -274,7 +281,10 @@ impl Score {
 impl fmt::Display for Score {
     /// Rounds down, so that only a full score reads as 100%.
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let tenths = (self.detected * 1000).checked_div(self.out_of).unwrap_or_default();
+        if self.out_of == 0 {
+            return formatter.write_str("none");
+        }
+        let tenths = self.detected * 1000 / self.out_of;
         write!(formatter, "{}.{}% ({} of {})", tenths / 10, tenths % 10, self.detected, self.out_of)
     }
 }
