@@ -17,7 +17,7 @@ from tools import REPOSITORY, mutabyte_command, run_mutabyte, run_pitest
 DETECTED = {"killed", "timed_out"}
 UNDETECTED = {"survived", "no_coverage"}
 
-# Class, method, descriptor, operator and instruction index.
+# Class, method, descriptor, description and instruction index.
 Site = tuple[str, str, str, str, int]
 
 
@@ -28,24 +28,18 @@ class Mutant:
     label: str
 
 
-def operators_by_pitest_class() -> dict[str, str]:
-    source = (REPOSITORY / "src/mutate/operators.rs").read_text()
-    return {name: ours for ours, name in re.findall(r'operator\("(\w+)", "([\w.]+)"', source)}
-
-
 def read_ours(report: Path) -> dict[Site, Mutant]:
     mutants = {}
     for entry in json.loads(report.read_text())["mutants"]:
         label = f"{entry['file']}:{entry['line']}: {entry['description']}"
         mutant = Mutant(entry["id"], entry["status"], label)
         for index in entry["indexes"]:
-            site = (entry["class"], entry["method"], entry["descriptor"], entry["operator"], index)
-            mutants[site] = mutant
+            method = (entry["class"], entry["method"], entry["descriptor"])
+            mutants[(*method, entry["description"], index)] = mutant
     return mutants
 
 
 def read_pitest(report: Path) -> dict[Site, Mutant]:
-    operators = operators_by_pitest_class()
     mutants = {}
     for entry in ElementTree.parse(report).getroot():
         text = {child.tag: child.text or "" for child in entry}
@@ -53,7 +47,7 @@ def read_pitest(report: Path) -> dict[Site, Mutant]:
             text["mutatedClass"],
             text["mutatedMethod"],
             text["methodDescription"],
-            operators[text["mutator"].split(".mutators.")[1]],
+            text["description"],
             int(entry.findtext("indexes/index", "")),
         )
         label = f"{text['mutatedClass']}:{text['lineNumber']}: {text['description']}"

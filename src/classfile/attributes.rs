@@ -111,7 +111,8 @@ impl ClassFile<'_> {
     }
 
     pub fn bootstrap_count(&self) -> u16 {
-        self.read(&self.attributes, b"BootstrapMethods", |reader| reader.u16()).unwrap_or_default()
+        let table = self.attribute(&self.attributes, b"BootstrapMethods").unwrap_or_default();
+        Reader::new(table).u16().unwrap_or_default()
     }
 
     pub(super) fn attributes_with_new_bootstraps(&self) -> Vec<Attribute<'_>> {

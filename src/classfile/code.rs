@@ -77,7 +77,7 @@ impl Code {
         let bytes = reader.blob()?;
         ensure!((1..=0xFFFF).contains(&bytes.len()), "a method has {} bytes of code", bytes.len());
         let mut position_at = vec![None; bytes.len() + 1];
-        let mut insns = Vec::with_capacity(bytes.len() / 2);
+        let mut insns = Vec::with_capacity(bytes.len() * 2 / 3 + 2);
         let stream = &mut Reader::new(bytes);
         while !stream.rest().is_empty() {
             let offset = bytes.len() - stream.rest().len();

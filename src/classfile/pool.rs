@@ -56,7 +56,8 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 impl<'a> Pool<'a> {
     pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let count = usize::from(reader.u16()?);
-        let mut entries = vec![Constant::Unusable];
+        let mut entries = Vec::with_capacity(count.min(reader.rest().len()) + 1);
+        entries.push(Constant::Unusable);
         while entries.len() < count {
             let constant = match reader.u8()? {
                 1 => {
@@ -183,6 +184,19 @@ impl<'a> Pool<'a> {
         };
         let (name, descriptor) = self.name_and_type(member);
         MemberRef { owner: self.class_name(owner), name, descriptor }
+    }
+
+    /// How many of its 65,535 indexes are taken.
+    pub fn size(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Takes back the constants that were appended since it had this size.
+    pub fn truncate(&mut self, size: usize) {
+        self.new_bootstraps.retain(|row| row.iter().all(|&index| usize::from(index) < size));
+        for constant in self.entries.drain(size..) {
+            self.appended.remove(&constant);
+        }
     }
 
     /// Appends a constant, unless it has been appended before.

@@ -197,7 +197,7 @@ impl<'c> Body<'c> {
     }
 
     pub(super) fn is_kotlin_lambda(&self) -> bool {
-        self.method.name.windows(8).any(|part| part == b"$lambda$")
+        self.method.name.windows(8).any(|part| part == b"$lambda$") || self.method.name == b"invokeSuspend"
     }
 
     /// Whether it only returns a field, or only sets one to its argument.
@@ -215,7 +215,7 @@ impl<'c> Body<'c> {
 
     /// `a/b/Class::method`.
     pub fn title(&self) -> String {
-        format!("{}::{}", text(self.class.name()), text(self.method.name))
+        [&text(self.class.name()), "::", &text(self.method.name)].concat()
     }
 }
 

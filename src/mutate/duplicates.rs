@@ -21,6 +21,14 @@ impl Effect {
             return Some(Self { site: None, steps });
         }
         let (number, next) = (body.number(site), body.op(site + 1));
+        let makes_call = |step: &Step| *step == body.step(site) || matches!(step, Step::Call { .. });
+        if body.is_call(site)
+            && body.consumer(site).is_some_and(|it| matches!(body.op(it.position), POP | POP2))
+            && !steps.iter().any(makes_call)
+        {
+            // What stands in for a result that is dropped makes no difference.
+            return Some(Self { site: Some(site), steps: Vec::new() });
+        }
         let is_constant = number.is_some() || body.string(site).is_some();
         let moved = match (next, number, &steps[..]) {
             _ if !is_constant || body.is_jump_target(site + 1) || mutant.sites.len() > 1 => None,

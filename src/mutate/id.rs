@@ -50,32 +50,41 @@ impl TryFrom<String> for MutantId {
 /// Tells apart mutants that look the same, by their order.
 #[derive(Default)]
 pub(super) struct Numbering {
-    seen: HashMap<Vec<u8>, u32>,
+    /// How many there have been, by the id of the first.
+    seen: HashMap<MutantId, u32>,
+    key: Vec<u8>,
 }
 
 impl Numbering {
     pub fn next(&mut self, scope: &[u8], operator: &Operator, variant: i32, body: &Body, site: usize) -> MutantId {
-        let mut key = scope.to_vec();
+        let key = &mut self.key;
+        key.clear();
+        key.raw(scope);
         key.blob(operator.name.as_bytes());
         if variant != 0 {
             key.u32(variant as u32);
         }
         if !operator.is_at_entry() {
-            (site.saturating_sub(2)..=site).for_each(|position| describe(&mut key, body, position));
+            (site.saturating_sub(2)..=site).for_each(|position| describe(key, body, position));
         }
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&key);
-        let occurrence = self.seen.entry(key).or_default();
-        *occurrence += 1;
-        let mut id = [0; 8];
-        hasher.update(&occurrence.to_be_bytes()).finalize_xof().fill(&mut id);
-        MutantId(u64::from_be_bytes(id))
+        let length = key.len();
+        let mut id_of = |occurrence: u32| {
+            key.truncate(length);
+            key.u32(occurrence);
+            let hash = blake3::hash(key);
+            MutantId(u64::from_be_bytes(std::array::from_fn(|index| hash.as_bytes()[index])))
+        };
+        let first = id_of(1);
+        match *self.seen.entry(first).and_modify(|count| *count += 1).or_insert(1) {
+            1 => first,
+            occurrence => id_of(occurrence),
+        }
     }
 }
 
 /// Names a source method, by way of the methods that enclose an anonymous or local class.
 pub(super) fn scope(program: &Program, project: &Project, class: usize, method: &Member) -> Vec<u8> {
-    let mut scope = Vec::new();
+    let mut scope = Vec::with_capacity(256);
     // Otherwise an id is the same whether its module is run alone or with the others.
     if project.namesakes.contains(&program.classes[class].stored.name) {
         scope.blob(project.module.as_bytes());

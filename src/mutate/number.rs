@@ -111,6 +111,9 @@ impl fmt::Display for Number {
         formatter.write_str(&match size {
             _ if !size.is_finite() => plain.replace("inf", "Infinity"),
             0.0 | 1e-3..1e7 => plain,
+            // Java gives at least two digits, which shows in the smallest numbers.
+            _ if scientific.trim_start_matches('-') == "5E-324" => scientific.replace('5', "4.9"),
+            _ if matches!(*self, Self::Float(1 | 0x8000_0001)) => scientific.replace('1', "1.4"),
             _ if scientific.contains('.') => scientific,
             _ => scientific.replace('E', ".0E"),
         })

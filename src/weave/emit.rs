@@ -1,6 +1,6 @@
 //! Emits instructions that need the constant pool: operators' steps and calls to the agent.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::classfile::descriptor::{parameters, words};
 use crate::classfile::op::*;
@@ -9,7 +9,11 @@ use crate::mutate::{Body, Number, Step};
 
 const PROBES: &str = "mutabyte/agent/Probes";
 /// The most that inserted code holds on the stack: a result, two operands and a counter.
-const EXTRA_STACK: u16 = 7;
+const EXTRA_STACK: u16 = 9;
+/// Beyond these sizes of the constant pool, counters are computed, and mutants wait for another schema.
+/// That leaves room for the constants without which no method can be woven.
+const POOL_FOR_COUNTERS: usize = 30_000;
+const POOL_FOR_MUTANTS: usize = 60_000;
 
 pub(super) struct Emitter<'e, 'a> {
     pub editor: Editor<'e>,
@@ -34,12 +38,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub fn int(&mut self, value: usize) -> Result<()> {
-        let insn = match i16::try_from(value) {
-            Ok(short) => Insn::new(SIPUSH, Operand::Int(short)),
-            Err(_) => Insn::new(LDC_W, Operand::Pool(self.pool.add(Constant::Integer(value as u32))?)),
-        };
-        self.editor.push(insn);
-        Ok(())
+        let short = |value: usize| Step::Insn(Insn::new(SIPUSH, Operand::Int(value as i16)));
+        match value {
+            ..0x8000 => self.step(&short(value)),
+            _ if self.pool.size() < POOL_FOR_COUNTERS => self.step(&Step::Load(Constant::Integer(value as u32))),
+            _ => self.steps(&[short(value >> 15), short(15), Step::op(ISHL), short(value & 0x7FFF), Step::op(IOR)]),
+        }
     }
 
     fn string(&mut self, text: &[u8]) -> Result<()> {
@@ -56,6 +60,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         match *step {
             Step::Insn(ref insn) => self.editor.push(insn.clone()),
             Step::Load(ref number) => {
+                ensure!(self.pool.size() < POOL_FOR_MUTANTS.max(self.body.class.pool.size() + 8), TooLarge);
                 let op = if matches!(number, Constant::Long(_) | Constant::Double(_)) { LDC2_W } else { LDC_W };
                 self.editor.push(Insn::new(op, Operand::Pool(self.pool.add(number.clone())?)));
             }

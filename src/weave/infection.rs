@@ -84,10 +84,10 @@ fn compare_results(emitter: &mut Emitter, op: u8, replacement: &[Step], signal: 
         emitter.steps(&load_operands)?;
         match steps {
             [Step::Insn(insn)] if matches!(insn.op, IDIV | IREM) => {
-                emitter.call_with(signal, "safeDivisor", "(II)I")?
+                emitter.call_with(signal, "safeDivisor", "(II)I")?;
             }
             [Step::Insn(insn)] if matches!(insn.op, LDIV | LREM) => {
-                emitter.call_with(signal, "safeDivisor", "(JI)J")?
+                emitter.call_with(signal, "safeDivisor", "(JI)J")?;
             }
             _ => {}
         }

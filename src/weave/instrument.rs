@@ -53,6 +53,7 @@ fn rewrite(
         }
     }
     let is_initializer = body.method.name == b"<clinit>";
+    let pool_size = file.pool.size();
     let mut emit = || {
         let mut emitter = Emitter::new(body, &mut file.pool);
         if is_initializer {
@@ -83,7 +84,10 @@ fn rewrite(
         file.set_code(body.index, code)
     };
     match emit() {
-        Err(error) if error.is::<TooLarge>() => Ok(false),
+        Err(error) if error.is::<TooLarge>() => {
+            file.pool.truncate(pool_size);
+            Ok(false)
+        }
         result => result.map(|()| true),
     }
 }

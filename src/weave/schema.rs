@@ -23,7 +23,7 @@ pub(super) fn weave(
     let mut batches: Vec<usize> = mutants.iter().map(Vec::len).collect();
     let mut schemas = Vec::new();
     while placed.iter().zip(mutants).any(|(placed, mutants)| placed.len() < mutants.len()) {
-        let mut file = class.file.clone();
+        let (mut file, mut holds_any) = (class.file.clone(), false);
         for (index, body) in bodies.iter().enumerate() {
             let (counter, placed, batch) = (class.first_method + body.index, &mut placed[index], &mut batches[index]);
             let waiting = &mutants[index][placed.len()..];
@@ -31,11 +31,18 @@ pub(super) fn weave(
             while *batch > 0 && !instrument(&mut file, body, counter, true, &waiting[..*batch], switch)? {
                 *batch /= 2;
             }
+            placed.resize(placed.len() + *batch, Some(schemas.len()));
             if *batch == 0 {
                 count_steps(&mut file, body, counter)?;
-                placed.resize(mutants[index].len(), None);
+                // Earlier methods may have filled the pool, and then a later schema has room.
+                if holds_any {
+                    *batch = waiting.len();
+                } else {
+                    placed.resize(mutants[index].len(), None);
+                }
+            } else {
+                holds_any = true;
             }
-            placed.resize(placed.len() + *batch, Some(schemas.len()));
         }
         schemas.push(file.to_bytes());
     }

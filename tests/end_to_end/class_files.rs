@@ -1,12 +1,12 @@
 //! The reader, writer and weaver, on classes that we did not write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use mutabyte::classfile::{ClassFile, Editor, Insn, op};
-use mutabyte::mutate::find_mutants;
+use mutabyte::mutate::{EVERYTHING, Mutant, OPERATORS, STANDARD, find_mutants};
 use mutabyte::project::{Program, Project, StoredClass, load_classes};
 use mutabyte::weave::{self, weave_program};
 use proptest::prelude::*;
@@ -14,6 +14,8 @@ use proptest::test_runner::RngSeed;
 
 use crate::support::exercise::exercise;
 use crate::support::{Fixture, JUNIT4, JUNIT5, join_paths, succeed, tools};
+
+const KOTLIN: &[&str] = &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"];
 
 fn load(roots: &[PathBuf]) -> Vec<StoredClass> {
     let project = Project { classes: roots.to_vec(), ..Project::default() };
@@ -78,14 +80,17 @@ fn padded(file: &ClassFile, nops: impl Fn(usize) -> usize) -> Vec<u8> {
     file.to_bytes()
 }
 
-fn assert_weaves(roots: &[PathBuf], libraries: &[PathBuf]) {
+fn assert_weaves(roots: &[PathBuf], libraries: &[PathBuf], operators: &str) {
     let checker = Fixture::new("verifier", JUNIT4);
     let stored = load(roots);
     assert_round_trips(&stored);
     let program = Program::parse(&stored).unwrap();
-    let mutants = find_mutants(&program, &Project::default()).unwrap();
+    let mutants = find_mutants(&program, &Project { operators: vec![operators.into()], ..Project::default() }).unwrap();
     let woven = weave_program(&program, &mutants.iter().collect::<Vec<_>>()).unwrap();
-    assert!(woven.placements.iter().all(Option::is_some));
+    let unplaced = mutants.iter().zip(&woven.placements).filter(|(_, placement)| placement.is_none());
+    let unplaced: BTreeSet<_> =
+        unplaced.map(|(mutant, _)| (&program.classes[mutant.class].name, mutant.line)).collect();
+    assert!(unplaced.is_empty(), "{unplaced:?}");
 
     let class_path = [roots, libraries].concat();
     let linked = |form: &dyn Fn(usize) -> Vec<u8>| {
@@ -97,16 +102,25 @@ fn assert_weaves(roots: &[PathBuf], libraries: &[PathBuf]) {
     let original = linked(&|class| program.classes[class].stored.bytes.clone());
     assert!(original > program.classes.len() / 2);
     assert_eq!(linked(&|class| woven.forms[class][0].clone()), original, "probes");
-    assert_eq!(linked(&|class| woven.forms[class].last().unwrap().clone()), original, "schema");
+    for most_forms in [2, usize::MAX] {
+        // The first schema, and then the last.
+        let schema = |class: usize| {
+            let forms = &woven.forms[class];
+            forms[forms.len().min(most_forms) - 1].clone()
+        };
+        assert_eq!(linked(&schema), original, "schema");
+    }
     assert_eq!(linked(&|class| padded(&program.classes[class].file, |_| 1)), original, "padded");
-    let middle_mutant = |class: usize| {
-        let own: Vec<_> = mutants.iter().filter(|mutant| mutant.class == class).collect();
-        own.get(own.len() / 2).map_or_else(
-            || program.classes[class].stored.bytes.clone(),
-            |mutant| weave::plain(&program, mutant).unwrap().remove(0).1,
-        )
+    // The operators take turns from class to class.
+    let by_class: BTreeMap<usize, &[Mutant]> =
+        mutants.chunk_by(|a, b| a.class == b.class).map(|own| (own[0].class, own)).collect();
+    let one_mutant = |class: usize| {
+        let Some(own) = by_class.get(&class) else { return program.classes[class].stored.bytes.clone() };
+        let mut turn = OPERATORS.iter().cycle().skip(class % OPERATORS.len());
+        let mutant = turn.find_map(|operator| own.iter().rfind(|it| it.operator.name == operator.name));
+        weave::plain(&program, mutant.unwrap()).unwrap().remove(0).1
     };
-    assert_eq!(linked(&middle_mutant), original, "plain");
+    assert_eq!(linked(&one_mutant), original, "plain");
     // Stretches the methods of a few classes to 55 KB, where long jumps must be widened.
     let stretched = |class: usize| {
         padded(&program.classes[class].file, |length| if class.is_multiple_of(40) { 55_000 / length } else { 0 })
@@ -137,8 +151,16 @@ fn every_class_of_java_base_round_trips() {
 /// From Java 1.1's `jsr` in JUnit 3.8.1, through Java 5 without frames, to Kotlin.
 #[test]
 fn woven_libraries_pass_the_verifier() {
-    assert_weaves(&tools::resolve(&["junit:junit:3.8.1"]), &[]);
-    assert_weaves(&tools::resolve(&[JUNIT4, JUNIT5, &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"]].concat()), &[]);
+    assert_weaves(&tools::resolve(&["junit:junit:3.8.1"]), &[], EVERYTHING);
+    assert_weaves(&tools::resolve(JUNIT4), &[], EVERYTHING);
+    assert_weaves(&tools::resolve(&[JUNIT4, JUNIT5, KOTLIN].concat()), &[], STANDARD);
+}
+
+/// Some of its classes have more mutants than a constant pool has room for.
+#[test]
+#[ignore = "part of the matrix"]
+fn kotlins_library_passes_the_verifier_with_every_operator() {
+    assert_weaves(&tools::resolve(KOTLIN), &[], EVERYTHING);
 }
 
 #[test]
@@ -148,7 +170,7 @@ fn the_woven_corpus_passes_the_verifier() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/downloads").join(name);
         let libraries: Vec<PathBuf> =
             fs::read_to_string(root.join("libraries.txt")).unwrap().lines().map(PathBuf::from).collect();
-        assert_weaves(&[root.join("classes"), root.join("test-classes")], &libraries);
+        assert_weaves(&[root.join("classes"), root.join("test-classes")], &libraries, EVERYTHING);
     }
 }
 

@@ -48,7 +48,7 @@ pub fn ignore(args: IgnoreArgs) -> Result<Exit> {
     for (id, Change { class, method, line, description, .. }) in changes {
         match file.reason_for(id) {
             Some(earlier) => {
-                note(&format!("{id} is declared already, as \"{earlier}\". Edit the file to change that."))
+                note(&format!("{id} is declared already, as \"{earlier}\". Edit the file to change that."));
             }
             None => entries.push((id, printable(&class), printable(&format!("{method}, line {line}: {description}")))),
         }

@@ -46,6 +46,7 @@ pub(super) fn runtime_call(body: &Body, at: usize) -> Found {
     let found = callee.owner.starts_with(b"kotlin/coroutines/jvm/internal/") && callee.name != b"<init>"
         || callee.owner == b"kotlin/coroutines/SafeContinuation"
         || callee.name == b"intercepted" && body.member(at + 1).owner == b"kotlin/coroutines/SafeContinuation"
+        || callee.owner == b"kotlin/Result" && callee.name == b"constructor-impl"
         || callee.owner == b"kotlin/ResultKt" && callee.name == b"throwOnFailure";
     found.then(|| vec![at])
 }

@@ -58,7 +58,7 @@ pub(super) fn concatenation(body: &Body, at: usize) -> Found {
         b"()V" => {}
         // ecj starts with the first string.
         b"(Ljava/lang/String;)V" => {
-            calls.extend(constructor.checked_sub(1).filter(|&call| body.calls(call, "valueOf")))
+            calls.extend(constructor.checked_sub(1).filter(|&call| body.calls(call, "valueOf")));
         }
         _ => return None,
     }
@@ -68,6 +68,16 @@ pub(super) fn concatenation(body: &Body, at: usize) -> Found {
         calls.push(last);
     }
     (last != first && body.calls(last, "toString")).then_some(calls)
+}
+
+/// Since version 19, javac turns objects into strings before it concatenates them.
+pub(super) fn conversion(body: &Body, at: usize) -> Found {
+    let is_concatenated =
+        || body.member(body.consumer(at).map_or(at, |it| it.position)).name == b"makeConcatWithConstants";
+    (body.calls(at, "valueOf")
+        && body.member(at).descriptor == b"(Ljava/lang/Object;)Ljava/lang/String;"
+        && is_concatenated())
+    .then(|| vec![at])
 }
 
 /// Of `{a, b}` and of varargs.
@@ -83,7 +93,10 @@ pub(super) fn array_initializer(body: &Body, at: usize) -> Found {
     (!indexes.is_empty()).then(|| [indexes, vec![size]].concat())
 }
 
-/// The read of a local that the debug information gives no name.
+/// The read of a local that the debug information gives no name, or of the ordinal in an enum's constructor.
 pub(super) fn temporary(body: &Body, at: usize) -> Found {
-    (is_hidden(body, at) && body.code.variable_scopes().next().is_some()).then(|| vec![at])
+    let is_ordinal = (at, body.local(at)) == (2, Some(2))
+        && body.method.name == b"<init>"
+        && body.class.super_name() == b"java/lang/Enum";
+    (is_ordinal || is_hidden(body, at) && body.code.variable_scopes().next().is_some()).then(|| vec![at])
 }

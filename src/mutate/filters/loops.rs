@@ -42,11 +42,14 @@ pub(super) fn over_array(body: &Body, at: usize) -> Found {
     let takes_element = body.matches(first, &[ALOAD, ILOAD])
         && matches!(body.op(first + 2), IALOAD..=SALOAD)
         && body.line(first) == body.line(at);
-    if !(compares && takes_element && is_hidden(body, test) && is_hidden(body, test + 1)) {
+    // ecj does not load an element that is not used.
+    let is_unused = body.op(test + 2) == IF_ICMPLT && body.op(at.max(2) - 2) == DUP;
+    if !(compares && (takes_element || is_unused) && is_hidden(body, test) && is_hidden(body, test + 1)) {
         return None;
     }
     let step = (first..body.len()).find(|&step| body.op(step) == IINC && body.local(step) == body.local(test));
-    Some([zero, test, test + 1, test + 2, first + 1, first + 2].into_iter().chain(step).collect())
+    let element = [first + 1, first + 2].into_iter().filter(|_| takes_element);
+    Some([zero, test, test + 1, test + 2].into_iter().chain(element).chain(step).collect())
 }
 
 /// Kotlin's `for (i in a..b)` tests once on entry, and then for the last value, so that it cannot overflow.

@@ -16,8 +16,8 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::{Body, Mutation, Operator, Step};
-use crate::classfile::Member;
 use crate::classfile::op::*;
+use crate::classfile::{Insn, Member};
 use crate::project::Program;
 pub(super) use kotlin::holds_source_code;
 pub use logging::is_logger;
@@ -55,6 +55,8 @@ const FOR_EACH: &str = "compiler's code for a for-each loop";
 const STRING_SWITCH: &str = "compiler's code for a string switch";
 const RESOURCES: &str = "compiler's code for try-with-resources";
 const RECORD_PATTERN: &str = "compiler's code for a record pattern";
+const CONCATENATION: &str = "compiler's code for string concatenation";
+const EXHAUSTIVE: &str = "compiler's default for an exhaustive switch";
 const COROUTINE: &str = "Kotlin's code for a coroutine";
 const CALLS: &[u8] = &[INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE];
 
@@ -69,7 +71,7 @@ const CONSTRUCTS: &[Construct] = &[
     (&[TABLESWITCH, LOOKUPSWITCH], switches::on_hash_code, STRING_SWITCH),
     (&[IALOAD], switches::on_enum, "compiler's code for an enum switch"),
     (&[INVOKEDYNAMIC], switches::on_pattern, "compiler's code for a pattern switch"),
-    (&[NEW], switches::hidden_default, "compiler's default for an exhaustive switch"),
+    (&[NEW], switches::hidden_default, EXHAUSTIVE),
     (&[ISTORE], |body, at| javac::record_component_test(body, at).map(|_| vec![at + 1, at + 2]), RECORD_PATTERN),
     (&[NEW], switches::record_accessors, RECORD_PATTERN),
     (&[ALOAD], |body, at| javac::resource_close(body, at).map(Vec::from_iter), RESOURCES),
@@ -80,7 +82,8 @@ const CONSTRUCTS: &[Construct] = &[
     (&[PUTFIELD], expressions::implicit_assignment, "compiler's assignment to a field"),
     (&[NEW], expressions::enum_constant, "compiler's code for an enum"),
     (&[PUTSTATIC], expressions::enum_values, "compiler's code for an enum"),
-    (&[NEW], expressions::concatenation, "compiler's code for string concatenation"),
+    (&[NEW], expressions::concatenation, CONCATENATION),
+    (&[INVOKESTATIC], expressions::conversion, CONCATENATION),
     (&[NEWARRAY, ANEWARRAY], expressions::array_initializer, "size or index in an array initialiser"),
     (&[ILOAD, LLOAD, FLOAD, DLOAD], expressions::temporary, "compiler's temporary variable"),
     (&[ALOAD], lombok::null_check, "Lombok's null check"),
@@ -145,14 +148,14 @@ impl Filters<'_> {
     pub fn label(&self, site: usize, operator: &Operator, mutation: &Mutation) -> Option<Filtered> {
         let body = self.body;
         let reason = if operator.is_at_entry() { self.whole_method } else { self.reasons[site] };
-        let null_marked = || operator.name == "NULL_RETURNS" && declarations::never_returns_null(self.program, body);
-        let skips_last_test = || {
-            matches!(mutation.replacement[..], [Step::Insn(ref only)] if matches!(only.op, POP | POP2))
-                && kotlin::is_last_test_of_when(body, site)
+        let by_change = || match mutation.replacement[..] {
+            _ if operator.name == "NULL_RETURNS" => {
+                declarations::never_returns_null(self.program, body).then_some("declared non-null by @NullMarked")
+            }
+            [Step::Insn(Insn { op: POP | POP2, .. })] => kotlin::is_last_test_of_when(body, site).then_some(EXHAUSTIVE),
+            [Step::WithoutCase(key)] => switches::leads_to_default(body, site, key).then_some(STRING_SWITCH),
+            _ => None,
         };
-        reason
-            .or_else(|| null_marked().then_some("declared non-null by @NullMarked"))
-            .or_else(|| skips_last_test().then_some("compiler's default for an exhaustive switch"))
-            .map(Filtered::ignored)
+        reason.or_else(by_change).map(Filtered::ignored)
     }
 }

@@ -32,6 +32,16 @@ pub(super) fn on_hash_code(body: &Body, at: usize) -> Found {
     Some([found, vec![hash]].concat())
 }
 
+/// In such a switch, a case that shares the default's code still has its comparison.
+pub(super) fn leads_to_default(body: &Body, at: usize, key: i32) -> bool {
+    let case = body.switch(at).and_then(|switch| switch.cases.iter().find(|case| case.0 == key));
+    case.is_some_and(|&(_, test)| {
+        body.matches(test + 3, &[IFNE, GOTO])
+            && body.target(test + 3) == body.target(at)
+            && on_hash_code(body, at).is_some()
+    })
+}
+
 pub(super) fn on_enum(body: &Body, at: usize) -> Found {
     let ordinal = at.checked_sub(1).filter(|&call| body.calls(call, "ordinal"))?;
     let table = body.producer(at, 1).filter(|&table| is_enum_table(body.member(table).name))?;

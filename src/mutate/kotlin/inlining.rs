@@ -63,6 +63,11 @@ impl<'p> Inlining<'p> {
             }
             is_inlined = true;
             let pairing = Pairing { class, body, caller, count };
+            // Another constant, or a changed variable, might have decided a test that is gone from the copy.
+            let may_decide = body.number(sites[0]).is_some() || body.local(sites[0]).is_some();
+            if may_decide && !operator.is_at_entry() && pairing.has_lost_a_test() {
+                return None;
+            }
             for &site in sites {
                 let edits = match body.op(site) {
                     _ if operator.is_at_entry() && caller.is_in_copied_class => {
@@ -162,6 +167,13 @@ impl Pairing<'_> {
             .then(|| found.into_iter().skip(rank).step_by(alike.len()).collect())
     }
 
+    fn has_lost_a_test(&self) -> bool {
+        let is_own_test = |&at: &usize| {
+            is_conditional(self.body.op(at)) && self.caller.positions.contains_key(&(self.class, self.body.line(at)))
+        };
+        (0..self.body.len()).filter(is_own_test).any(|test| self.counterparts(test).is_none())
+    }
+
     fn repeat(&self, site: usize, operator: &Operator, variant: i32) -> Option<Vec<Edit>> {
         let edits = |at: usize| Some(Edit::all_of(operator.mutate(&self.caller.body, at, variant)?, Some(at)));
         Some(
@@ -208,7 +220,12 @@ fn shape(body: &Body, position: usize) -> Option<Vec<u8>> {
         return None;
     }
     let mut shape = Vec::new();
-    id::describe(&mut shape, body, position);
+    if matches!(body.op(position), GETFIELD | PUTFIELD) {
+        // The class may be a copy, with a name of its own.
+        shape.extend(body.member(position).name);
+    } else {
+        id::describe(&mut shape, body, position);
+    }
     if body.local(position).is_some() {
         // A copy's `this` is `this_$iv`, and its other variables only gain the suffix.
         let mut name = name(position, position)?;

@@ -43,14 +43,19 @@ pub(super) fn remove_non_void(body: &Body, site: usize) -> Option<Mutation> {
 
 pub(super) fn remove_constructor(body: &Body, site: usize) -> Option<Mutation> {
     let words = body.calls(site, "<init>").then(|| body.words_popped(site))?;
-    let new = body.producer(site, words.checked_sub(1)?).filter(|&new| body.op(new) == NEW)?;
+    let values = body.values();
+    // In a conditional expression, the arms' objects count as one value.
+    let new = values
+        .producers(site, words.checked_sub(1)?)
+        .filter(|&new| new < site)
+        .max()
+        .filter(|&new| body.op(new) == NEW)?;
+    let has_copy_below = values.producers(site, words).any(|producer| producer == new);
     let mut replacement = pops(&operands(body, site));
-    // The object's other reference must lie just below, unless the compiler kept none.
-    match body.values().consumers(new).filter(|consumer| consumer.position != site).count() {
-        0 if body.producer(site, words) != Some(new) => {}
-        _ if body.producer(site, words) == Some(new) && body.op(new + 1) == DUP && body.op(new + 2) != DUP => {
-            replacement.extend([Step::op(POP), Step::op(ACONST_NULL)]);
-        }
+    match values.depth(site)?.checked_sub(values.depth(new)? + words)? {
+        // ecj keeps no reference to an object that is not used.
+        0 if !has_copy_below => {}
+        1 if has_copy_below && body.op(new + 1) == DUP => replacement.extend([Step::op(POP), Step::op(ACONST_NULL)]),
         _ => return None,
     }
     Some(removal(body, site, replacement, Infection::Always))

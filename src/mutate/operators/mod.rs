@@ -81,7 +81,7 @@ impl Operator {
     pub(super) fn mutate(&self, body: &Body, site: usize, variant: i32) -> Option<Mutation> {
         let mut found = None;
         self.each_mutation(body, site, |mutation| {
-            found = found.take().or(Some(mutation).filter(|it| it.variant == variant))
+            found = found.take().or(Some(mutation).filter(|it| it.variant == variant));
         });
         found
     }

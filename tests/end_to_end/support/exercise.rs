@@ -1,7 +1,7 @@
 //! Shared with the fuzz target.
 
 use mutabyte::classfile::{ClassFile, text};
-use mutabyte::mutate::find_mutants;
+use mutabyte::mutate::{EVERYTHING, find_mutants};
 use mutabyte::project::{Program, Project, StoredClass};
 use mutabyte::weave::{plain, weave_program};
 
@@ -17,7 +17,8 @@ pub fn exercise(bytes: &[u8]) {
         ..StoredClass::default()
     }];
     let program = Program::parse(&stored).unwrap();
-    let Ok(mutants) = find_mutants(&program, &Project::default()) else { return };
+    let project = Project { operators: vec![EVERYTHING.into()], ..Project::default() };
+    let Ok(mutants) = find_mutants(&program, &project) else { return };
     let woven = weave_program(&program, &mutants.iter().collect::<Vec<_>>()).map(|woven| woven.forms.concat());
     for output in mutants
         .iter()

@@ -8,7 +8,7 @@ use mutabyte::outcome::{Outcome, Status};
 use super::{Fixture, files_in};
 
 /// The operator of that name, or else the one whose name contains it: a standard one, if there is any.
-pub fn operator_for(word: &str) -> Option<&'static Operator> {
+fn operator_for(word: &str) -> Option<&'static Operator> {
     let mut named: Vec<&Operator> = OPERATORS.iter().filter(|operator| operator.name.contains(word)).collect();
     if named.iter().any(|operator| operator.answers_to(STANDARD)) {
         named.retain(|operator| operator.answers_to(STANDARD));
@@ -16,7 +16,8 @@ pub fn operator_for(word: &str) -> Option<&'static Operator> {
     Operator::named(word).or_else(|| (named.len() == 1).then(|| named[0]))
 }
 
-fn expected(fixture: &Fixture) -> Vec<String> {
+/// As `file:line OPERATOR status`. The status `kept` stands for any mutant that is not filtered.
+pub fn claims_in(fixture: &Fixture) -> Vec<String> {
     let mut expected = Vec::new();
     for file in files_in(&fixture.path("main")) {
         let name = file.strip_prefix(fixture.path("main")).unwrap().display();
@@ -27,7 +28,8 @@ fn expected(fixture: &Fixture) -> Vec<String> {
                 .flat_map(|(_, comment)| comment.split("; "))
                 .filter_map(|claim| claim.split_once(": "));
             for (status, words) in claims {
-                assert!(Status::ALL.iter().any(|known| known.to_string() == status), "{name}:{line}: {status}?");
+                let is_known = status == "kept" || Status::ALL.iter().any(|known| known.to_string() == status);
+                assert!(is_known, "{name}:{line}: {status}?");
                 for word in words.split(' ') {
                     let named =
                         operator_for(word).unwrap_or_else(|| panic!("{name}:{line}: {word} must name one operator"));
@@ -40,7 +42,7 @@ fn expected(fixture: &Fixture) -> Vec<String> {
 }
 
 pub fn assert_met(fixture: &Fixture, outcome: &Outcome) {
-    let mut unmet = expected(fixture);
+    let mut unmet = claims_in(fixture);
     let mut unexpected = Vec::new();
     for mutant in &outcome.mutants {
         let change = &mutant.change;

@@ -1,0 +1,35 @@
+//! Kotlin, as its real compiler writes it.
+
+use crate::support::{Fixture, JUNIT4, join_paths, succeed, tools};
+
+fn compiled() -> Fixture {
+    let fixture = Fixture::sources_of("kotlin", &[JUNIT4, &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"]].concat());
+    let compiler = join_paths(&tools::resolve(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.3.21"]));
+    for (sources, output) in [("main", "classes"), ("test", "test-classes")] {
+        succeed(
+            tools::jdk_tool("java")
+                .args(["-XX:TieredStopAtLevel=1", "-cp"])
+                .arg(&compiler)
+                .args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-nowarn", "-cp"])
+                .arg(fixture.class_path())
+                .arg("-d")
+                .arg(fixture.path(output))
+                .arg(fixture.path(sources)),
+        );
+    }
+    fixture
+}
+
+/// The comments name every mutant that counts, and each one is killed.
+#[test]
+#[ignore = "part of the matrix"]
+fn thorough_tests_of_kotlin_score_in_full() {
+    let fixture = compiled();
+    let outcome = fixture.check();
+    assert_eq!(outcome.score.detected, outcome.score.out_of);
+
+    let everything = fixture.with(&["--operators=everything", "--target-classes=shop.Inlined*,shop.User*"]);
+    everything.run(&[]);
+    let audit = succeed(&mut everything.command(&["verify", "--sample=30"]));
+    assert!(audit.ends_with("Fresh JVMs confirm 30 of 30 verdicts.\n"), "{audit}");
+}
