@@ -35,6 +35,9 @@ pub struct PublishArgs {
     /// Fail if a mutant survives or has no coverage that did not in this saved mutabyte.json
     #[arg(long, value_name = "FILE")]
     no_new_survivors: Option<PathBuf>,
+    /// Round overall figures as Pitest does, to this many decimals, before holding them to their minimums
+    #[arg(long, hide = true, value_name = "PLACES", value_parser = clap::value_parser!(u32).range(..=12))]
+    pitest_rounding: Option<u32>,
 }
 
 /// Checked before a run, so that a mistake does not show only at its end.
@@ -62,6 +65,7 @@ impl PublishArgs {
                 let survivors = earlier.mutants.iter().filter(|mutant| mutant.status.is_undetected());
                 survivors.map(|mutant| mutant.change.id).collect()
             }),
+            pitest_rounding: self.pitest_rounding,
             counts_lines_as_pitest: formats.contains(&Format::PitSummary),
         };
         Ok(Publisher { formats, gates })

@@ -4,18 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
+pub use super::percent::Percent;
 use super::source::package_of;
 use super::tally::{Tally, fraction};
 use super::text::counted;
 use crate::mutate::MutantId;
 use crate::outcome::{Class, Coverage, Covered, Judgement, Outcome, Status};
-
-/// A decimal number, held exactly.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Percent {
-    digits: u64,
-    places: u32,
-}
 
 /// What a limit applies to. A nested class counts as part of its top-level class.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,55 +41,16 @@ pub struct Gates {
     pub known_survivors: Option<HashSet<MutantId>>,
     /// Overall line coverage is the figure in Pitest's summary, which is over mutated classes only.
     pub counts_lines_as_pitest: bool,
+    /// Overall figures are first rounded as Pitest rounds them, to this many decimals.
+    pub pitest_rounding: Option<u32>,
 }
 
 /// A gate that failed. It has no place if it is about the whole run.
 pub enum Miss<'a> {
-    Below { place: Option<String>, measure: Measure, actual: Covered, minimum: Percent },
+    Below { place: Option<String>, measure: Measure, actual: Covered, rounded: Option<Percent>, minimum: Percent },
     Survivors { place: Option<String>, actual: usize, maximum: usize },
     NewSurvivors(Vec<&'a Judgement>),
     NoLines,
-}
-
-impl Percent {
-    const MAX_PLACES: usize = 12;
-
-    pub fn is_whole(self) -> bool {
-        self.places == 0
-    }
-
-    /// Nothing out of nothing meets any.
-    pub fn is_met_by(self, actual: Covered) -> bool {
-        actual.covered as u128 * 100 * 10_u128.pow(self.places) >= u128::from(self.digits) * actual.total as u128
-    }
-
-    /// A fraction as a percentage with as many decimals, rounded down.
-    pub fn in_like_digits(self, actual: Covered) -> String {
-        let digits = (actual.covered as u128 * 100 * 10_u128.pow(self.places)).checked_div(actual.total as u128);
-        Self { digits: digits.unwrap_or_default() as u64, ..self }.to_string()
-    }
-}
-
-impl FromStr for Percent {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number = text.strip_suffix('%').unwrap_or(text);
-        let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
-        let decimals = decimals.trim_end_matches('0');
-        let digits = format!("{whole}{decimals}").parse().ok().filter(|_| decimals.len() <= Self::MAX_PLACES);
-        (digits.map(|digits| Self { digits, places: decimals.len() as u32 }))
-            .filter(|percent| percent.is_met_by(Covered { covered: 1, total: 1 }))
-            .ok_or("give a percentage from 0 to 100, such as 80 or 92.5")
-    }
-}
-
-impl fmt::Display for Percent {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (unit, places) = (10_u64.pow(self.places), self.places as usize);
-        write!(formatter, "{}", self.digits / unit)?;
-        if self.is_whole() { Ok(()) } else { write!(formatter, ".{:0places$}", self.digits % unit) }
-    }
 }
 
 impl<T: FromStr<Err: fmt::Display>> FromStr for Limit<T> {
@@ -129,7 +84,7 @@ impl Scope {
             }
         }
         let mut groups: BTreeMap<(&str, &str), Group> = BTreeMap::new();
-        for mutant in &outcome.mutants {
+        for mutant in outcome.gated_mutants() {
             groups.entry(key(self, &mutant.change.module, &mutant.change.class)).or_default().tally.add(mutant.status);
         }
         for class in &outcome.classes {
@@ -149,11 +104,17 @@ impl Scope {
 impl Gates {
     pub fn misses<'a>(&self, outcome: &'a Outcome) -> Vec<Miss<'a>> {
         let mut misses = Vec::new();
+        // Gates are for the merged result.
+        if outcome.part.shard.is_some() {
+            return misses;
+        }
+        let has_mutants = outcome.gated_mutants().any(|mutant| mutant.status.is_scored());
+        let is_of_changes = matches!(outcome.part.scope, crate::outcome::Scope::Changes { .. });
         for &(measure, Limit { scope, value: minimum }) in &self.minimums {
             // A gate that has nothing to measure must not pass for that reason.
             if measure == Measure::Coverage
-                && minimum.digits > 0
-                && outcome.score.out_of > 0
+                && !minimum.is_met_by(Covered { covered: 0, total: 1 })
+                && has_mutants
                 && outcome.coverage().lines.total == 0
             {
                 misses.push(Miss::NoLines);
@@ -163,12 +124,15 @@ impl Gates {
                 let actual = match measure {
                     Measure::Score => group.tally.score().into(),
                     Measure::Strength => group.tally.strength().into(),
-                    Measure::Coverage => (self.counts_lines_as_pitest && scope == Scope::Overall)
+                    Measure::Coverage => (self.counts_lines_as_pitest && !is_of_changes && scope == Scope::Overall)
                         .then(|| outcome.pitest_line_coverage())
                         .flatten()
                         .unwrap_or_else(|| Coverage::of_classes(group.classes).lines),
                 };
-                misses.extend((!minimum.is_met_by(actual)).then_some(Miss::Below { place, measure, actual, minimum }));
+                let places = self.pitest_rounding.filter(|_| scope == Scope::Overall);
+                let rounded = places.map(|places| Percent::rounded_as_pitest(actual, places));
+                let fails = rounded.map_or(!minimum.is_met_by(actual), |rounded| rounded.is_below(minimum));
+                misses.extend(fails.then_some(Miss::Below { place, measure, actual, rounded, minimum }));
             }
         }
         for &Limit { scope, value: maximum } in &self.max_survivors {
@@ -190,7 +154,7 @@ impl fmt::Display for Miss<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let within = |place: &Option<String>| place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
         match self {
-            Self::Below { place, measure, actual, minimum } => {
+            Self::Below { place, measure, actual, minimum, .. } => {
                 let name = match measure {
                     Measure::Score => "the score",
                     Measure::Strength => "test strength",
@@ -212,34 +176,6 @@ impl fmt::Display for Miss<'_> {
             Self::NoLines => formatter.write_str(
                 "the result has no line coverage to hold to --min-coverage. Compile with line numbers, and run again",
             ),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn percentages_are_compared_exactly() {
-        for (minimum, covered, total, expected) in [
-            ("80", 4, 5, true),
-            ("80", 79_999, 100_000, false),
-            ("66.666666666666", 2, 3, true),
-            ("66.666666666667", 2, 3, false),
-            ("57.0%", 57, 100, true),
-            ("0.05", 1, 2000, true),
-            ("100", 0, 0, true),
-        ] {
-            assert_eq!(
-                minimum.parse::<Percent>().unwrap().is_met_by(Covered { covered, total }),
-                expected,
-                "{minimum}"
-            );
-        }
-        assert_eq!("0.050".parse::<Percent>().unwrap().to_string(), "0.05");
-        for text in ["", "100.1", "-1", "1e2", "NaN", "8 0", "1.2.3", "method=3", "class="] {
-            assert!(text.parse::<Limit<Percent>>().is_err(), "{text}");
         }
     }
 }

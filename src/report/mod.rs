@@ -8,6 +8,7 @@ pub mod gates;
 mod html;
 mod json;
 pub mod listing;
+mod percent;
 mod pitest;
 pub mod source;
 mod tally;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Result, Write};
 
 use super::{mutator, reported, status};
-use crate::outcome::{Covered, Judgement, Outcome, Score};
+use crate::outcome::{Covered, Judgement, Outcome};
 use crate::report::console::caveats;
-use crate::report::gates::{Measure, Miss};
+use crate::report::gates::{Measure, Miss, Percent};
 use crate::report::tally::Tally;
 use crate::report::text::{TestName, printable};
 
@@ -32,13 +32,8 @@ const STAGES: [(&str, &[&str]); 5] = [
     ("run mutation analysis", &[]),
 ];
 
-/// Half up, but never up to 100; and nothing out of nothing is 100.
-fn percent(Covered { covered, total }: Covered) -> usize {
-    if covered == total { 100 } else { ((200 * covered + total) / (2 * total)).min(99) }
-}
-
-fn score_percent(score: Score) -> usize {
-    percent(score.into())
+fn percent(fraction: impl Into<Covered>) -> Percent {
+    Percent::rounded_as_pitest(fraction.into(), 0)
 }
 
 fn time_span(seconds: f64) -> String {
@@ -59,7 +54,7 @@ pub fn write(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     for (mutator, mutants) in by_mutator {
         let score = Tally::of(mutants.iter().copied()).score();
         writeln!(out, "> {}", printable(&mutator))?;
-        writeln!(out, ">> Generated {} Killed {} ({}%)", score.out_of, score.detected, score_percent(score))?;
+        writeln!(out, ">> Generated {} Killed {} ({}%)", score.out_of, score.detected, percent(score))?;
         for names in STATUSES.chunks(4) {
             let count = |&name: &&str| format!("{name} {} ", mutants.iter().filter(|it| status(it) == name).count());
             writeln!(out, "> {}", names.iter().map(count).collect::<String>())?;
@@ -93,9 +88,9 @@ fn write_statistics(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     writeln!(out, ">> {} tests examined", classes.len())?;
     let tally = Tally::of(&outcome.mutants);
     let (score, strength) = (tally.score(), tally.strength());
-    writeln!(out, ">> Generated {} mutations Killed {} ({}%)", score.out_of, score.detected, score_percent(score))?;
+    writeln!(out, ">> Generated {} mutations Killed {} ({}%)", score.out_of, score.detected, percent(score))?;
     let uncovered = score.out_of - strength.out_of;
-    writeln!(out, ">> Mutations with no coverage {uncovered}. Test strength {}%", score_percent(strength))?;
+    writeln!(out, ">> Mutations with no coverage {uncovered}. Test strength {}%", percent(strength))?;
     let tests_run: usize = reported(outcome).map(|mutant| mutant.tests_run).sum();
     let hundredths = (200 * tests_run + score.out_of).checked_div(2 * score.out_of).unwrap_or_default();
     let ratio = format!("{}.{:02}", hundredths / 100, hundredths % 100);
@@ -105,17 +100,16 @@ fn write_statistics(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
 /// `None` for a gate that Pitest lacks.
 pub fn wording(miss: &Miss) -> Option<String> {
     match *miss {
-        Miss::Below { place: None, measure, actual, minimum } => {
+        Miss::Below { place: None, measure, actual, rounded, minimum } => {
             let name = match measure {
                 Measure::Score => "Mutation score",
                 Measure::Strength => "Test strength score",
                 Measure::Coverage => "Line coverage",
             };
             // Pitest's rounding, unless it would make the sentence untrue.
-            let rounded = percent(actual);
-            let is_below = !minimum.is_met_by(Covered { covered: rounded, total: 100 });
-            let shown =
-                if is_below && minimum.is_whole() { rounded.to_string() } else { minimum.in_like_digits(actual) };
+            let rounded =
+                rounded.or(Some(percent(actual)).filter(|whole| minimum.is_whole() && whole.is_below(minimum)));
+            let shown = rounded.map_or_else(|| minimum.in_like_digits(actual), |rounded| rounded.to_string());
             Some(format!("{name} of {shown} is below threshold of {minimum}"))
         }
         Miss::Survivors { place: None, actual, maximum } => {
@@ -133,7 +127,7 @@ mod tests {
     fn figures_are_rounded_as_pitest_rounds_them() {
         let percents =
             [(0, 0), (1, 8), (2, 3), (999, 1000)].map(|(covered, total)| percent(Covered { covered, total }));
-        assert_eq!(percents, [100, 13, 67, 99]);
+        assert_eq!(percents.map(|percent| percent.to_string()), ["100", "13", "67", "99"]);
         assert_eq!([0.9, 61.0].map(time_span), ["< 1 second", "1 minutes and 1 seconds"]);
     }
 }

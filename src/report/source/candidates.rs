@@ -70,7 +70,7 @@ impl Target<'_> {
                 Self::Arithmetic(from, to) => found.extend(arithmetic(syntax, at, from, to)),
                 Self::Condition(from, to) if syntax.word(at) == from => {
                     // The jump that a connective stands for is that of its left operand.
-                    let candidate = swap(syntax, at, to);
+                    let candidate = swap_binary(syntax, at, to);
                     found.push(if negated(from).is_some() {
                         candidate
                     } else {
@@ -99,6 +99,25 @@ fn swap(syntax: &Syntax, at: usize, with: impl Into<String>) -> Candidate {
         None => syntax.operand_end(at, Binding::Unary),
     };
     Candidate { words: at..at + 1, replacement: Some(with.into()), done_at }
+}
+
+/// As `swap`, but with no replacement if that binds otherwise, and would take other operands from its neighbours.
+fn swap_binary(syntax: &Syntax, at: usize, with: &str) -> Candidate {
+    let is_product = |word| matches!(word, "*" | "/" | "%");
+    let rivals = match syntax.binding(at) {
+        Some(Binding::Logic) => Some((Binding::Choice, Binding::Logic)),
+        Some(Binding::BitOr | Binding::BitXor | Binding::BitAnd) => Some((Binding::Logic, Binding::BitAnd)),
+        Some(Binding::Sum | Binding::Product) if is_product(syntax.word(at)) != is_product(with) => {
+            Some((Binding::Shift, Binding::Product))
+        }
+        _ => None,
+    };
+    let has_rival = rivals.is_some_and(|(looser, tightest)| {
+        let mut neighbours = syntax.outermost(syntax.operand_start(at, looser)..syntax.operand_end(at, looser));
+        neighbours.any(|other| other != at && syntax.binding(other).is_some_and(|binding| binding <= tightest))
+    });
+    let candidate = swap(syntax, at, with);
+    Candidate { replacement: candidate.replacement.filter(|_| !has_rival), ..candidate }
 }
 
 fn negated(comparison: &str) -> Option<&'static str> {
@@ -170,7 +189,7 @@ fn arithmetic(syntax: &Syntax, at: usize, from: &str, to: &str) -> Option<Candid
     };
     match word.strip_prefix(from)? {
         "" | "=" if from == "+" && joins_text() => None,
-        "" => syntax.binding(at).map(|_| swap(syntax, at, to)),
+        "" => syntax.binding(at).map(|_| swap_binary(syntax, at, to)),
         "=" => Some(swap(syntax, at, format!("{to}="))),
         "+" | "-" if matches!(word, "++" | "--") => {
             let candidate = swap(syntax, at, to.repeat(2));

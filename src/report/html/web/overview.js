@@ -154,7 +154,7 @@ export function overviewView(overview) {
     return [hero(total(files), heading, within), filesTable(files)];
   }
   const figures = total(overview.files);
-const [detected, scored] = score(figures.tally);
+  const [detected, scored] = score(figures.tally);
   const heading = [
     h("h1", "", scored > 0 ? `The tests detect ${outOf([detected, scored])} mutants` : "There was no mutant to judge"),
     h(

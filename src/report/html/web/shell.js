@@ -55,6 +55,7 @@ export function start({ title, tabs, searchedView, draw }) {
   const keys = KEYS.map(([key, action]) => [h("dt", "", h("kbd", "", key)), h("dd", "", action)]);
   const help = h("dialog", { click: () => help.close() }, h("h2", "", "Keys"), h("dl", "", keys));
   const search = h("input", { type: "search", placeholder: "Search  /", "aria-label": "Search", input: onSearch });
+  const place = h("span", "project");
   let latest = 0;
 
   async function redraw() {
@@ -64,6 +65,9 @@ export function start({ title, tabs, searchedView, draw }) {
     if (turn !== latest) return;
     main.replaceChildren(...nodes([view]));
     main.ariaBusy = "false";
+    // The file's own heading scrolls away.
+    place.replaceChildren(...nodes([address().has("file") ? main.querySelector("h1")?.textContent : title]));
+    document.title = `${place.textContent} · Mutabyte`;
     search.value = address().get("q") ?? "";
     links.forEach((tab, at) => {
       tab.ariaCurrent = !address().has("file") && tabs[at]?.[0] === address().get("view") ? "page" : null;
@@ -102,14 +106,14 @@ export function start({ title, tabs, searchedView, draw }) {
   }
 
   setTheme();
-  document.title = `${title} · Mutabyte`;
+
   document.getElementById("waiting")?.remove();
   const header = h(
     "header",
     "",
     h("a", { class: "brand", href: "#" }, h("span", { class: "logo", "aria-hidden": "true" }, "≠"), "Mutabyte"),
-    h("span", "project", title),
     h("nav", "", links),
+    place,
     search,
     h("button", { class: "icon", "aria-label": "Light or dark", title: "Light or dark", click: switchTheme }, "◐"),
     h("button", { class: "icon", "aria-label": "Keys", title: "Keys", click: () => help.showModal() }, "?"),

@@ -1,29 +1,24 @@
 //! What the terminal shows. Colours are for a stream that strips them where they are not wanted.
 
+mod mutant;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{Result, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anstyle::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
-
-use super::excerpt::Excerpt;
 use super::gates::Miss;
-use super::listing::{Listing, Placed, capitalised};
+use super::listing::{Listing, Placed};
 use super::source::{Origin, Sources};
 use super::tally::{Tally, fraction};
-use super::text::TestName;
 pub use super::text::{counted, printable};
 use crate::outcome::{Change, Covered, Module, Outcome, Status};
+pub use mutant::write_mutant;
+use mutant::{BOLD, RED, headline, openable, write_excerpt, write_indented};
 
 /// With more survivors than this, each gets one line.
 const MOST_EXPLAINED: usize = 20;
 const MOST_IN_A_LIST: usize = 10;
-
-const BOLD: Style = Style::new().bold();
-const RED: Style = AnsiColor::Red.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
 
 /// Writes mutants as `file:line: change`, with a path that an editor can open where one is found.
 pub struct Locator {
@@ -48,69 +43,6 @@ impl Locator {
         });
         printable(&format!("{place}:{}: {}", change.line, change.description))
     }
-}
-
-/// From the current directory, so that an editor can open it.
-fn openable(root: &Path, placed: Placed) -> String {
-    if placed.file.source.is_none() {
-        return printable(&placed.file.path);
-    }
-    let (path, here) = (root.join(&placed.file.path), std::env::current_dir().unwrap_or_default());
-    printable(&path.strip_prefix(here).unwrap_or(&path).to_string_lossy())
-}
-
-fn headline(outcome: &Outcome, placed: Placed) -> String {
-    let Change { line, description, id, .. } = &placed.mutant.change;
-    format!("{}:{line}: {} [{id}]", openable(&outcome.root, placed), printable(description))
-}
-
-fn write_excerpt(out: &mut impl Write, placed: Placed) -> Result<()> {
-    let Some(excerpt) = Excerpt::of(placed) else { return Ok(()) };
-    let stressed = |colour: Style, text: &str| {
-        let strong = colour.bold().underline();
-        format!("{colour}{}{colour:#}", excerpt.with(&format!("{strong}{text}{strong:#}{colour}")))
-    };
-    let carets = |text: &str| " ".repeat(excerpt.before.width()) + &"^".repeat(text.width().max(1));
-    match &excerpt.new {
-        Some(new) => {
-            writeln!(out, "    - {}\n    + {}", stressed(RED, &excerpt.old), stressed(GREEN, new))?;
-            writeln!(out, "      {}", carets(new))
-        }
-        None if excerpt.is_exact => {
-            writeln!(out, "    | {}\n      {}", stressed(RED, &excerpt.old), carets(&excerpt.old))
-        }
-        None => writeln!(out, "    | {}", excerpt.old),
-    }
-}
-
-fn write_indented(out: &mut impl Write, lines: impl IntoIterator<Item = String>) -> Result<()> {
-    lines.into_iter().try_for_each(|line| writeln!(out, "    {}", printable(&line)))
-}
-
-/// All that is known of one mutant.
-pub fn write_mutant(out: &mut impl Write, listing: &Listing, placed: Placed) -> Result<()> {
-    let (outcome, mutant) = (listing.outcome, placed.mutant);
-    writeln!(out, "{BOLD}{}{BOLD:#}", headline(outcome, placed))?;
-    write_excerpt(out, placed)?;
-    let Change { class, method, operator, .. } = &mutant.change;
-    let mut lines = vec![format!("{}: {operator} in {class}.{method}.", capitalised(&mutant.status.to_string()))];
-    lines.extend(listing.explain(mutant));
-    if let Some(test) = &mutant.detected_by {
-        lines.extend([format!("Test: {}", TestName::of(test).short()), format!("Full name: {test}")]);
-    }
-    let label = if mutant.status == Status::Killed { "Failure:" } else { "Reason:" };
-    let reason = mutant.reason.iter().filter(|_| mutant.explanation.is_none()).flat_map(|reason| reason.lines());
-    lines.extend(
-        reason.enumerate().map(|(at, line)| format!("{} {}", if at == 0 { label } else { "  |" }, line.trim())),
-    );
-    if mutant.by_accident {
-        lines.push("Detected by accident: none of the tests that check this method fails.".into());
-    }
-    if let Some(row) = mutant.matrix.as_ref().filter(|row| !row.killers.is_empty()) {
-        lines.push(format!("Detected by {} of the {} that execute it:", row.killers.len(), row.covering.len()));
-        lines.extend(outcome.test_names(&row.killers).map(|name| format!("  - {}", TestName::of(name).short())));
-    }
-    write_indented(out, lines)
 }
 
 fn write_survivors(out: &mut impl Write, listing: &Listing) -> Result<()> {
@@ -237,6 +169,7 @@ pub fn caveats(outcome: &Outcome) -> Vec<String> {
     [(outcome.unjudged > 0).then_some(incomplete), outcome.is_lower_bound().then_some(lower_bound)]
         .into_iter()
         .flatten()
+        .chain(outcome.part_caveats())
         .collect()
 }
 
@@ -244,7 +177,7 @@ pub fn write_miss(out: &mut impl Write, listing: &Listing, miss: &Miss) -> Resul
     let alarm = RED.bold();
     writeln!(out, "{alarm}GATE FAILED:{alarm:#} {}", printable(&miss.to_string()))?;
     let Miss::NewSurvivors(new) = miss else { return Ok(()) };
-    let ids: std::collections::HashSet<_> = new.iter().map(|mutant| mutant.change.id).collect();
+    let ids: HashSet<_> = new.iter().map(|mutant| mutant.change.id).collect();
     let mut new = listing.mutants().filter(|placed| ids.contains(&placed.mutant.change.id));
     new.try_for_each(|placed| writeln!(out, "  {}", headline(listing.outcome, placed)))
 }
