@@ -3,6 +3,7 @@
 mod baseline;
 mod build_tool;
 mod bytes;
+mod cache;
 pub mod classfile;
 pub mod cli;
 mod exit;

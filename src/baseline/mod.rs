@@ -7,12 +7,14 @@ mod focal;
 mod footprint;
 mod recording;
 mod tree;
+mod usage;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::bytes::Reader;
 use crate::classfile::access;
 use crate::exit::{Exit, no_tests};
 use crate::jvm::protocol::{NodeId, Permits, Recording, Request};
@@ -23,8 +25,10 @@ use dispatch::Dispatch;
 pub use evidence::{Evidence, StaticFlow};
 pub use focal::FocalTests;
 pub use footprint::{Footprint, Footprints};
-use recording::{Pass, Recordings, Suite};
-pub use tree::{Health, Node, Tree};
+pub use recording::Pass;
+use recording::{Recordings, Suite};
+pub use tree::{Health, Node, TestClass, Tree};
+pub use usage::Usage;
 
 /// The form that classes have when the baseline runs.
 pub const UNMUTATED_FORM: usize = 0;
@@ -82,10 +86,21 @@ impl Probed {
     }
 }
 
+/// Earlier recordings of the classes that need not run, by their place among the candidates.
+pub type Replayed = BTreeMap<usize, Vec<(Pass, Recording)>>;
+
+/// Hears of the class that is running, and of each recording, both as the agent sent it and decoded.
+#[derive(Clone, Copy)]
+pub struct Listeners<'a> {
+    pub on_class: &'a dyn Fn(&str),
+    pub on_recording: &'a dyn Fn(&str, Pass, &[u8], &Recording),
+}
+
 struct Runner<'a> {
     launcher: &'a Launcher<'a>,
     classes: &'a [String],
-    on_class: &'a dyn Fn(&str),
+    listeners: Listeners<'a>,
+    replayed: Replayed,
     recordings: Recordings,
     first_times: Vec<Duration>,
     is_fit: bool,
@@ -95,7 +110,8 @@ struct Runner<'a> {
 impl Baseline {
     /// One pass of unwoven classes: the reference that `verify` compares with.
     pub fn plain(launcher: &Launcher, classes: &[String]) -> Result<Self> {
-        let mut runner = Runner::new(launcher, classes, 0, &|_| ());
+        let mut runner =
+            Runner::new(launcher, classes, 0, Listeners { on_class: &|_| (), on_recording: &|_, _, _, _| () });
         if launcher.forks_per_class {
             runner.forked_passes(None, |_, _, _| Ok(()))?;
         } else {
@@ -113,10 +129,14 @@ impl Baseline {
         program: &Program,
         classes: &[String],
         first_coverage_counter: usize,
-        on_class: &dyn Fn(&str),
+        replayed: Replayed,
+        listeners: Listeners,
     ) -> Result<Probed> {
-        let mut runner = Runner::new(launcher, classes, first_coverage_counter, on_class);
+        let mut runner = Runner { replayed, ..Runner::new(launcher, classes, first_coverage_counter, listeners) };
         let cached_by_jdk = enum_values_counters(program);
+        if runner.live_classes().is_empty() {
+            return runner.finish(&cached_by_jdk);
+        }
         let is_uneven = |suite: &Suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk);
         let watch = &stateful_without_initializer(program);
         if launcher.forks_per_class {
@@ -149,12 +169,13 @@ impl<'a> Runner<'a> {
         launcher: &'a Launcher<'a>,
         classes: &'a [String],
         first_coverage_counter: usize,
-        on_class: &'a dyn Fn(&str),
+        listeners: Listeners<'a>,
     ) -> Self {
         Self {
             launcher,
             classes,
-            on_class,
+            listeners,
+            replayed: Replayed::new(),
             recordings: Recordings::new(classes, first_coverage_counter),
             first_times: vec![Duration::ZERO; classes.len()],
             is_fit: true,
@@ -162,12 +183,16 @@ impl<'a> Runner<'a> {
         }
     }
 
+    fn live_classes(&self) -> Vec<usize> {
+        (0..self.classes.len()).filter(|class| !self.replayed.contains_key(class)).collect()
+    }
+
     /// A test that ends the JVM is left out, and the pass starts again.
     fn first_pass(&mut self, mut watch: Option<&[&str]>) -> Result<Worker> {
         let named = watch;
         'restart: loop {
             let mut worker = self.launcher.start(UNMUTATED_FORM)?;
-            for class in 0..self.classes.len() {
+            for class in self.live_classes() {
                 if !self.recordings.is_abandoned(class) {
                     if let Err(death) = self.record(&mut worker, Some(Pass::First), class, watch)? {
                         self.recordings.leave_out(class, Recording::running_id(&death.position), death.cause);
@@ -191,7 +216,7 @@ impl<'a> Runner<'a> {
         let launcher = self.launcher;
         let start = || launcher.start(UNMUTATED_FORM);
         let (mut worker, mut next) = (start()?, start()?);
-        for class in 0..self.classes.len() {
+        for class in self.live_classes() {
             while !self.recordings.is_abandoned(class) {
                 let death = self.record(&mut worker, Some(Pass::First), class, watch)?.err();
                 let has_tests = self.recordings.holds_for(class, Suite::has_content);
@@ -246,11 +271,18 @@ impl<'a> Runner<'a> {
             self.first_times[class] * 10 + self.first_times.iter().max().copied().unwrap_or_default() + REPEAT_SLACK
         });
         let keep_waiting = || {
-            (self.on_class)(&self.classes[class]);
+            (self.listeners.on_class)(&self.classes[class]);
             limit.is_none_or(|limit| start.elapsed() < limit)
         };
         let request = Request::Record { class: &self.classes[class], skipped: &self.recordings.skipped(class), watch };
-        let reply = worker.ask(&request, Recording::decode, &keep_waiting)?;
+        let decode = |reader: &mut Reader| {
+            let sent = reader.rest();
+            let recording = Recording::decode(reader)?;
+            pass.into_iter()
+                .for_each(|pass| (self.listeners.on_recording)(&self.classes[class], pass, sent, &recording));
+            Ok(recording)
+        };
+        let reply = worker.ask(&request, decode, &keep_waiting)?;
         if pass == Some(Pass::First) {
             self.first_times[class] = start.elapsed();
         }
@@ -262,7 +294,10 @@ impl<'a> Runner<'a> {
         }))
     }
 
-    fn finish(self, ignored_counters: &BTreeSet<u32>) -> Result<Probed> {
+    fn finish(mut self, ignored_counters: &BTreeSet<u32>) -> Result<Probed> {
+        for (class, passes) in self.replayed {
+            passes.into_iter().for_each(|(pass, recording)| self.recordings.add(class, pass, recording));
+        }
         let (mut tree, permits, initializers) = self.recordings.finish(ignored_counters);
         if self.launcher.forks_per_class {
             tree.isolate_all();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::tree::Tree;
 use crate::jvm::protocol::{Event, NodeId, NodeKind, Permits, Recording};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Pass {
     First,
     Second,

@@ -74,7 +74,7 @@ impl Node {
     }
 
     /// By program-wide number, perhaps with repeats.
-    pub(super) fn methods_executed(&self, method_count: usize) -> impl Iterator<Item = usize> {
+    pub fn methods_executed(&self, method_count: usize) -> impl Iterator<Item = usize> {
         self.first_samples().flat_map(move |sample| sample.methods(method_count))
     }
 
@@ -172,6 +172,17 @@ impl Tree {
 
     pub fn class_of(&self, node: NodeId) -> &TestClass {
         &self.classes[self.nodes[node].suite]
+    }
+
+    pub fn class_index(&self, node: NodeId) -> usize {
+        self.nodes[node].suite
+    }
+
+    /// Whether the class, or one of its tests, ends the JVM unmutated.
+    pub fn has_crashed(&self, class: &str) -> bool {
+        self.crashed
+            .iter()
+            .any(|(name, _)| name.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     }
 
     pub fn root_of(&self, node: NodeId) -> NodeId {

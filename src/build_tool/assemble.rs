@@ -53,9 +53,12 @@ pub fn assemble(root: &Path, modules: &[Module], test_tasks: &[String]) -> Resul
     let unsorted = projects.clone();
     projects.sort_by_cached_key(|(module, project)| (dependencies(&unsorted, project).len(), &module.directory));
     let linked: Vec<Vec<usize>> = projects.iter().map(|(_, project)| dependencies(&projects, project)).collect();
+    let roots: Vec<Vec<PathBuf>> =
+        projects.iter().map(|(module, project)| [&project.classes[..], &module.jars].concat()).collect();
     let (owners, mut projects): (Vec<&Module>, Vec<Project>) = projects.into_iter().unzip();
     let has_several = owners.iter().any(|module| module.directory != owners[0].directory);
     for ((project, module), dependencies) in projects.iter_mut().zip(&owners).zip(linked) {
+        project.dependency_roots = dependencies.iter().flat_map(|&owner| &roots[owner]).cloned().collect();
         (project.root, project.dependencies) = (root.to_owned(), dependencies);
         if has_several {
             let is_ambiguous = modules.iter().filter(|other| other.name == module.name).count() > 1;

@@ -9,9 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::description::{Module, Suite};
 use super::{Request, Tool};
+use crate::project::lasting_variables;
 
-/// These differ from shell to shell, and no build depends on them.
-const SHELL_VARIABLES: [&str; 7] = ["_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "TERM"];
 /// Outside the folders that the build names, such files are notes and logs.
 const NOTES: [&str; 8] = ["md", "adoc", "txt", "log", "out", "err", "png", "html"];
 
@@ -24,8 +23,7 @@ pub struct Stamp {
 /// A build may read any file near it, so all count but those known not to.
 pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
     let mut hasher = blake3::Hasher::new();
-    let variables: BTreeSet<_> =
-        std::env::vars_os().filter(|(name, _)| !SHELL_VARIABLES.iter().any(|ignored| name == ignored)).collect();
+    let variables = lasting_variables();
     let Request { tool, root, arguments, test_tasks, .. } = request;
     hasher
         .update(format!("{:?}", (env!("CARGO_PKG_VERSION"), tool, root, arguments, test_tasks, variables)).as_bytes());
@@ -40,7 +38,7 @@ pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
         let is_conventional = matches!(path.file_name().and_then(OsStr::to_str), Some("target" | "build"))
             && path.parent().is_some_and(|parent| !Tool::all_in(parent).is_empty());
         is_conventional
-            || request.report_dir == Some(path)
+            || request.own_folders.iter().any(|folder| folder == path)
             || modules.iter().any(|module| path.starts_with(&module.build_directory))
     };
     let named =

@@ -39,8 +39,8 @@ pub struct Request<'a> {
     pub root: &'a Path,
     pub arguments: &'a [String],
     pub test_tasks: &'a [String],
-    /// If the user has chosen one.
-    pub report_dir: Option<&'a Path>,
+    /// Where the user has Mutabyte write.
+    pub own_folders: &'a [PathBuf],
     pub may_reuse: bool,
 }
 

@@ -64,7 +64,10 @@ impl Invocation {
 
     /// Adds the flags that it does not have yet.
     pub fn or(mut self, flags: Vec<Flag>) -> Result<Self> {
-        let added: Vec<OsString> = flags.iter().filter(|flag| !self.has(&flag.0)).flat_map(words_of).collect();
+        // A minimum of the user's own is exact, whatever Pitest's would be.
+        let has_minimum = ["min-score", "min-strength", "min-coverage"].iter().any(|flag| self.has(flag));
+        let is_wanted = |flag: &&Flag| !(self.has(&flag.0) || has_minimum && flag.0 == "pitest-rounding");
+        let added: Vec<OsString> = flags.iter().filter(is_wanted).flat_map(words_of).collect();
         if !added.is_empty() {
             self.words.splice(2..2, added);
             self.matches = definition()
@@ -83,7 +86,9 @@ impl Invocation {
         let definition = definition();
         let flags = definition.get_subcommands().flat_map(clap::Command::get_arguments);
         let mut outside = flags.filter(|arg| config::takes_path(arg) || config::value_name(arg) == "REF");
-        self.has("no-cache") || outside.any(|arg| arg.get_long().is_some_and(|long| self.has(long)))
+        self.has("no-cache")
+            || self.has("survivors")
+            || outside.any(|arg| arg.get_long().is_some_and(|long| self.has(long)))
     }
 }
 

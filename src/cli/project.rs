@@ -92,7 +92,10 @@ pub struct ProjectArgs {
     /// Where reports and logs go [default: below the build's output folder, or mutabyte-report]
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
-    /// Reuse nothing from an earlier run
+    /// Where the cache goes [default: below the build's output folder, or the report folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Reuse nothing from an earlier run, and keep no verdicts for a later one
     #[arg(long)]
     pub no_cache: bool,
 }
@@ -138,7 +141,14 @@ impl ProjectArgs {
         let current = env::current_dir()?;
         let usual = build.report_dir.strip_prefix(current).unwrap_or(&build.report_dir).to_owned();
         build.report_dir = self.report_dir.clone().unwrap_or(usual);
-        build.projects.iter_mut().try_for_each(|project| self.overrule(project))?;
+        let cache_dir = self.cache_dir.clone().unwrap_or_else(|| build.work_dir.join("cache"));
+        if self.cache_dir.is_some() {
+            super::output::create_output_directory(&cache_dir, &build)?;
+        }
+        for project in &mut build.projects {
+            project.cache_dir = Some(cache_dir.clone()).filter(|_| !self.no_cache);
+            self.overrule(project)?;
+        }
         Ok((build, pitest))
     }
 
@@ -157,13 +167,14 @@ impl ProjectArgs {
                 root.display()
             )
         })?;
-        let report_dir = self.report_dir.as_deref().map(std::path::absolute).transpose()?;
+        let own_folders: Vec<PathBuf> =
+            self.report_dir.iter().chain(&self.cache_dir).flat_map(std::path::absolute).collect();
         let request = Request {
             tool,
             root,
             arguments: &self.build_arg,
             test_tasks: &self.test_tasks,
-            report_dir: report_dir.as_deref(),
+            own_folders: &own_folders,
             may_reuse: !self.no_cache,
         };
         build_tool::ask(&request, || note(&format!("Compiling with {tool}.")))

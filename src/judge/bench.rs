@@ -1,14 +1,14 @@
 //! One lane's workers and the states in them. Gives each trial the state that it asks for, and
 //! replaces whatever is no longer fit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::baseline::{Baseline, Health, Tree};
 use crate::exit::Exit;
-use crate::jvm::protocol::{Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
+use crate::jvm::protocol::{Ending, Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
 use crate::jvm::{Launcher, Worker};
 use crate::project::Program;
 
@@ -76,6 +76,8 @@ pub struct Bench<'a> {
     spare: Option<Worker>,
     /// Changes whenever the warm state is replaced.
     pub warm_generation: usize,
+    /// The methods that have run since this was last taken; `None` if a JVM died before it could tell.
+    executed: Option<BTreeSet<usize>>,
 }
 
 impl<'a> Workshop<'a> {
@@ -92,13 +94,23 @@ impl<'a> Workshop<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(workshop: &'a Workshop<'a>, started: Option<Worker>) -> Self {
-        Self { workshop, main: started.map(|worker| Jvm::new(workshop, worker)), spare: None, warm_generation: 0 }
+        Self {
+            workshop,
+            main: started.map(|worker| Jvm::new(workshop, worker)),
+            spare: None,
+            warm_generation: 0,
+            executed: Some(BTreeSet::new()),
+        }
     }
 
     /// Takes over the baseline's JVM, swapping all its probes for switches in one go.
     pub fn adopting_baseline(workshop: &'a Workshop<'a>, mut worker: Worker, mutated_classes: &[&str]) -> Self {
         worker.send(&Request::Swap { classes: mutated_classes, form: workshop.default_form });
         Self::new(workshop, Some(worker))
+    }
+
+    pub fn take_executed(&mut self) -> Option<BTreeSet<usize>> {
+        self.executed.replace(BTreeSet::new())
     }
 
     pub fn spoil_warm_state(&mut self) {
@@ -136,6 +148,8 @@ impl<'a> Bench<'a> {
         let mut obstacles = Vec::new();
         loop {
             let report = self.run_or_retry(trial)?;
+            self.executed.take_if(|_| report.setback.as_ref().is_some_and(|setback| setback.ending == Ending::Died));
+            self.executed.iter_mut().for_each(|executed| executed.extend(&report.executed));
             let node = report.setback.as_ref().map(|setback| setback.node);
             let Some(node) = node.filter(|node| self.workshop.red.contains(node) || trial.set_aside.contains(node))
             else {

@@ -9,6 +9,7 @@ mod matrix;
 mod reference;
 mod rules;
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -52,6 +53,10 @@ pub struct Verdict {
     /// For the matrix: every node that detects it, and those that might and were not tried.
     pub killers: Vec<NodeId>,
     pub untried: Vec<NodeId>,
+    /// Only the clock stopped its test.
+    pub is_by_clock: bool,
+    /// It comes from the cache.
+    pub is_reused: bool,
 }
 
 impl Verdict {
@@ -67,6 +72,8 @@ impl Verdict {
             by_accident: false,
             killers: Vec::new(),
             untried: Vec::new(),
+            is_by_clock: false,
+            is_reused: false,
         }
     }
 
@@ -84,7 +91,11 @@ impl Verdict {
             Ending::OutOfSteps => (Status::TimedOut, "the test passed its limit of steps".to_owned()),
             Ending::OutOfTime => (Status::TimedOut, "the test passed its limit of time".to_owned()),
         };
-        Self { killer: Some(setback.node), ..Self::new(status, Some(reason)) }
+        Self {
+            killer: Some(setback.node),
+            is_by_clock: setback.ending == Ending::OutOfTime,
+            ..Self::new(status, Some(reason))
+        }
     }
 
     /// Our own failure earns the mutant no credit. Only an error with a known cause ends the run.
@@ -145,24 +156,27 @@ pub struct Judged {
     pub explaining: Duration,
 }
 
-/// `warmed` is the baseline's JVM, and `started` are further ones that load the first schema.
+/// Hears of a mutant's verdict, of whether that is its first, and of the methods that ran on the way to it.
+pub type OnVerdict<'a> = &'a (dyn Fn(usize, &Verdict, bool, Option<&BTreeSet<usize>>) + Sync);
+
+/// Judges the `waiting` mutants, and adds them to the `known` verdicts. `warmed` is the baseline's JVM, and
+/// `started` are further ones that load the first schema.
 pub fn judge_all(
     case: &Case,
-    mut warmed: Option<Worker>,
-    mut started: Vec<Worker>,
-    on_verdict: &(dyn Fn(&Verdict) + Sync),
+    known: Vec<Option<Verdict>>,
+    mut waiting: Vec<usize>,
+    (mut warmed, mut started): (Option<Worker>, Vec<Worker>),
+    on_verdict: OnVerdict,
 ) -> Judged {
     let workshop = Workshop::new(case.launcher, case.baseline, FIRST_SCHEMA);
     let knowledge = Knowledge::new(&case.baseline.tree, case.launcher.uses_modules);
-    let verdicts = Mutex::new(vec![None; case.mutants.len()]);
-    let record = |mutant: usize, verdict: Verdict| {
-        let mut verdicts = verdicts.lock().expect("no thread panics while it holds the lock");
-        if verdicts[mutant].is_none() {
-            on_verdict(&verdict);
-        }
-        verdicts[mutant] = Some(verdict);
+    let verdicts = Mutex::new(known);
+    let lock = || verdicts.lock().expect("no thread panics while it holds the lock");
+    let record = |mutant: usize, verdict: Verdict, executed: Option<BTreeSet<usize>>| {
+        let is_first = lock()[mutant].is_none();
+        on_verdict(mutant, &verdict, is_first, executed.as_ref());
+        lock()[mutant] = Some(verdict);
     };
-    let mut waiting: Vec<usize> = (0..case.mutants.len()).collect();
     let (mut stopped_by, mut warmest) = (None, None);
     // A test that proves flaky takes its kills with it, and those mutants go round again.
     while !waiting.is_empty() && stopped_by.is_none() {
@@ -179,9 +193,11 @@ pub fn judge_all(
             batch.into_iter().try_for_each(|mutant| judge.judge(mutant, &record))
         })
         .err();
+        // A run that was stopped leaves survivors in doubt.
+        judges.iter().flat_map(|judge| &judge.suspects).for_each(|suspect| lock()[suspect.0] = None);
         warmest = judges.into_iter().min_by_key(|judge| !judge.bench.is_warm());
 
-        let verdicts = verdicts.lock().expect("the workers have finished");
+        let verdicts = lock();
         let is_tainted = |verdict: &Verdict| verdict.killer.is_some_and(|killer| knowledge.is_flaky(killer));
         waiting = (0..verdicts.len()).filter(|&mutant| verdicts[mutant].as_ref().is_some_and(is_tainted)).collect();
     }

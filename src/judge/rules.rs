@@ -1,7 +1,7 @@
 //! The verdict rules: what makes a failure a kill, and a pass a survival. Whatever a rung leaves
 //! in doubt goes to a dearer one. See `docs/verdicts.md`.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -29,7 +29,7 @@ pub struct Judge<'a> {
     pub(super) bench: Bench<'a>,
     history: WarmHistory,
     /// Survivors that may have spoiled the warm state, each with the test that noticed.
-    suspects: Vec<(usize, NodeId)>,
+    pub(super) suspects: Vec<(usize, NodeId)>,
     /// While the matrix looks for the current mutant's further killers.
     pub(super) known_killers: Vec<NodeId>,
 }
@@ -110,13 +110,22 @@ impl<'a> Judge<'a> {
     }
 
     /// Records this mutant's verdict, and new ones for any survivors that it casts doubt on.
-    pub fn judge(&mut self, mutant: usize, record: &impl Fn(usize, Verdict)) -> Result<()> {
-        record(mutant, Verdict::or_error(self.verdict(mutant, self.case.planner.stages(mutant)))?);
+    pub fn judge(&mut self, mutant: usize, record: &impl Fn(usize, Verdict, Option<BTreeSet<usize>>)) -> Result<()> {
+        record(
+            mutant,
+            Verdict::or_error(self.verdict(mutant, self.case.planner.stages(mutant)))?,
+            self.bench.take_executed(),
+        );
         while let Some((suspect, noticed_by)) = self.suspects.pop() {
             let mut tests: Vec<NodeId> =
                 self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests).collect();
             tests.push(noticed_by);
-            record(suspect, Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]))?);
+            let verdict = Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]));
+            record(
+                suspect,
+                verdict.inspect_err(|_| self.suspects.push((suspect, noticed_by)))?,
+                self.bench.take_executed(),
+            );
         }
         Ok(())
     }

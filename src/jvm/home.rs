@@ -13,6 +13,7 @@ use crate::os;
 const OLDEST_RELEASE: u32 = 8;
 
 pub struct JavaHome {
+    pub home: PathBuf,
     pub library: PathBuf,
     /// The feature release: 8, 17, 25.
     pub release: u32,
@@ -65,7 +66,7 @@ impl JavaHome {
                 home.display()
             ));
         }
-        Ok(Self { library, release })
+        Ok(Self { home: dunce::canonicalize(home)?, library, release })
     }
 }
 

@@ -82,7 +82,7 @@ pub fn serve() -> Result<()> {
         native(c"send", c"([B)V", send as _),
         native(c"wovenClass", c"(Ljava/lang/String;I)[B", woven_class as _),
         native(c"hook", c"([B)[B", hook as _),
-        native(c"drain", c"([I)[B", drain as _),
+        native(c"drain", c"([II)[B", drain as _),
         native(c"takeTurn", c"()[B", take_turn as _),
         native(c"save", c"([B)[B", save as _),
         native(c"endTurn", c"()[B", end_turn as _),
@@ -192,11 +192,11 @@ unsafe extern "system" fn hook(env: *mut JNIEnv, _: jclass, class: jbyteArray) -
     unsafe { hook_jdk_class(&from_java(env, class)).map_or(ptr::null_mut(), |hooked| to_java(env, &hooked)) }
 }
 
-unsafe extern "system" fn drain(env: *mut JNIEnv, _: jclass, array: jintArray) -> jbyteArray {
+unsafe extern "system" fn drain(env: *mut JNIEnv, _: jclass, array: jintArray, length: jint) -> jbyteArray {
     const STRIDE: usize = 64;
     let mut found = Vec::new();
     unsafe {
-        let length = jni!(env.GetArrayLength(array)) as usize;
+        let length = jni!(env.GetArrayLength(array)).min(length) as usize;
         let elements = jni!(env.GetPrimitiveArrayCritical(array, ptr::null_mut()));
         if elements.is_null() {
             return ptr::null_mut();

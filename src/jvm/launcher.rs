@@ -1,5 +1,6 @@
 //! Prepares what all workers of a run share, and starts them.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +13,8 @@ use super::host::Boot;
 use super::log::Log;
 use super::options::{OPTION_VARIABLES, UserOptions};
 use super::protocol::Request;
+use super::readings::{Reading, Readings};
+use super::worker::{POSITION_FILE, READINGS_FILE};
 use super::{Forms, Framework, JavaHome, WORKER_ARGUMENT, Worker, bundle};
 use crate::exit::bad_input;
 use crate::os;
@@ -36,6 +39,9 @@ pub struct Launcher<'p> {
     counters: usize,
     max_memory: u64,
     log: Log,
+    readings: Readings,
+    /// If tests are watched for the cache: how many of the counters are methods'.
+    watched_methods: Option<usize>,
     pub frameworks: Vec<Framework>,
     /// Whether a new class loader would lose the modules that the tests run in.
     pub uses_modules: bool,
@@ -86,6 +92,8 @@ impl<'p> Launcher<'p> {
                 .max_memory
                 .unwrap_or_else(|| if user.has("-Xmx") { os::total_memory() / 4 * 3 } else { os::total_memory() / 2 }),
             log: Log::new(settings.log),
+            readings: Readings::default(),
+            watched_methods: None,
             frameworks,
             uses_modules: !user.module_path.is_empty(),
             forks_per_class: project.forks_per_class,
@@ -93,10 +101,23 @@ impl<'p> Launcher<'p> {
         })
     }
 
+    /// Has later workers tell what they read, and which methods each trial runs.
+    pub fn watch(&mut self, methods: usize) {
+        self.watched_methods = Some(methods);
+    }
+
+    /// Of the workers that have ended.
+    pub fn take_readings(&self) -> BTreeSet<Reading> {
+        self.readings.take()
+    }
+
     /// Returns at once; the JVM starts meanwhile. It loads each class in the given form.
     pub fn start(&self, form: usize) -> Result<Worker> {
         let home = tempfile::tempdir_in(self.scratch.path()).context("cannot make a worker's directory")?;
-        let (temporary, position) = (home.path().join("tmp"), home.path().join("position"));
+        let (temporary, position) = (home.path().join("tmp"), home.path().join(POSITION_FILE));
+        let watching = self
+            .watched_methods
+            .map(|methods| [methods.to_string(), home.path().join(READINGS_FILE).display().to_string()]);
         fs::create_dir(&temporary)?;
         let (output, printed) = io::pipe()?;
         let mut command = Command::new(env::current_exe()?);
@@ -116,7 +137,8 @@ impl<'p> Launcher<'p> {
             command.env_remove(variable);
         }
         let (child, channel) = os::spawn_worker(command).context("cannot start a worker process")?;
-        let mut worker = Worker::new(child, channel, self.log.follow(output), position.clone(), home, self.max_memory)?;
+        let mut worker =
+            Worker::new(child, channel, self.log.follow(output), self.readings.clone(), home, self.max_memory)?;
 
         let options = [&[format!("-Djava.io.tmpdir={}", temporary.display())], &self.options[..]].concat();
         let scratch = self.scratch.path().to_owned();
@@ -131,7 +153,11 @@ impl<'p> Launcher<'p> {
             counters: self.counters,
             form,
             drivers: &self.frameworks.iter().map(|framework| framework.driver()).collect::<Vec<_>>(),
-            driver_settings: &self.project.test_filter.settings(),
+            driver_settings: &[
+                self.project.test_filter.settings(),
+                vec![("watching", watching.as_ref().map_or(&[], |watching| &watching[..]))],
+            ]
+            .concat(),
             position_file: &text(&position),
             temporary_directory: &text(&temporary),
             hooked_classes: &HOOKED_CLASSES,

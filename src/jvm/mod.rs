@@ -9,6 +9,7 @@ mod launcher;
 mod log;
 mod options;
 pub mod protocol;
+mod readings;
 mod worker;
 
 pub use bundle::Forms;
@@ -17,4 +18,5 @@ pub use home::JavaHome;
 pub use host::{WORKER_ARGUMENT, serve};
 pub use launcher::{Launcher, WorkerSettings};
 pub use options::split_words;
+pub use readings::Reading;
 pub use worker::{Death, Worker};

@@ -327,6 +327,8 @@ pub struct TrialReport {
     pub unreached: Vec<NodeId>,
     /// Selected nodes that did not run, or not with the arguments that they had in the baseline.
     pub missing: Vec<NodeId>,
+    /// The methods that ran, if the launcher watches for the cache.
+    pub executed: Vec<usize>,
     /// Masked nodes that failed within their limits.
     pub masked_failures: Vec<NodeId>,
 }
@@ -343,6 +345,7 @@ impl TrialReport {
             tests_run: number(reader)?,
             unreached: reader.list(number)?,
             missing: reader.list(number)?,
+            executed: reader.list(|reader| number(reader).and_then(|method| reader.u32().map(|_count| method)))?,
             masked_failures: reader.list(number)?,
         })
     }

@@ -1,7 +1,7 @@
 //! The coordinator's handle on one worker: requests, replies, and what to make of its death.
 
 use std::io::{ErrorKind, Read, Write};
-use std::path::PathBuf;
+
 use std::process::Child;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::journal::Journal;
 use super::protocol::Request;
+use super::readings::Readings;
 use crate::bytes::{Put, Reader};
 use crate::exit::Exit;
 use crate::{interrupt, os};
@@ -19,12 +20,15 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A working JVM sends a heartbeat every second, even while a test hangs.
 const MAX_SILENCE: Duration = Duration::from_mins(1);
 const DONE: u8 = 0;
+/// In a worker's own folder.
+pub(super) const POSITION_FILE: &str = "position";
+pub(super) const READINGS_FILE: &str = "readings";
 
 pub struct Worker {
     child: Child,
     channel: os::Channel,
     output: Option<JoinHandle<String>>,
-    position_file: PathBuf,
+    readings: Readings,
     /// Inside the run's scratch directory.
     home: TempDir,
     max_memory: u64,
@@ -47,7 +51,7 @@ impl Worker {
         child: Child,
         channel: os::Channel,
         output: JoinHandle<String>,
-        position_file: PathBuf,
+        readings: Readings,
         home: TempDir,
         max_memory: u64,
     ) -> Result<Self> {
@@ -55,7 +59,7 @@ impl Worker {
             child,
             channel,
             output: Some(output),
-            position_file,
+            readings,
             home,
             max_memory,
             received: Vec::new(),
@@ -115,7 +119,7 @@ impl Worker {
     }
 
     fn death(&self, cause: String) -> Death {
-        Death { cause, position: std::fs::read(&self.position_file).unwrap_or_default() }
+        Death { cause, position: std::fs::read(self.home.path().join(POSITION_FILE)).unwrap_or_default() }
     }
 
     /// The next message that is not a heartbeat, or why there will be none.
@@ -180,7 +184,9 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.end();
-        if let Some(Err(error)) = self.home.path().parent().map(Journal::tidy) {
+        let scratch = self.home.path().with_file_name("");
+        self.readings.collect(&self.home.path().join(READINGS_FILE), &scratch);
+        if let Err(error) = Journal::tidy(&scratch) {
             let _ = writeln!(std::io::stderr(), "mutabyte: {error:#}");
         }
     }

@@ -26,7 +26,7 @@ const QUICK_TRY: Duration = Duration::from_millis(30);
 const COMPANY: usize = 3;
 
 /// Ways to run tests, from the cheapest to the one that defines the right verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Rung {
     /// Single tests, in state that other mutants have used.
     Warm,
@@ -114,6 +114,12 @@ impl<'a> Planner<'a> {
             && !self.evidence[mutant].reached_by_initializer
             && self.covering(mutant).all(|node| !self.tree.nodes[node].is_uneven);
         (self.likeliest_first(mutant, units), is_all)
+    }
+
+    /// Whether it lies in lazy code, and the classes whose initialisers it infects.
+    pub fn run_once_in(&self, mutant: usize) -> (bool, Vec<&str>) {
+        let evidence = &self.evidence[mutant];
+        (evidence.is_lazy, evidence.initializers.iter().map(|&class| &*self.program.classes[class].name).collect())
     }
 
     /// Whether it may change a value in a test or a class initialiser.

@@ -6,6 +6,7 @@ mod roots;
 mod test_filter;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use glob::Selector;
@@ -38,6 +39,8 @@ pub struct Project {
     pub class_path: Vec<PathBuf>,
     /// The other projects whose classes these tests can reach, by their place in the build.
     pub dependencies: Vec<usize>,
+    /// The folders and jars in which those have their classes.
+    pub dependency_roots: Vec<PathBuf>,
     /// Its classes whose names another module has too. Their mutants' ids tell the module.
     pub namesakes: BTreeSet<String>,
     pub sources: Vec<PathBuf>,
@@ -58,6 +61,14 @@ pub struct Project {
     pub working_dir: PathBuf,
     /// Whether the build gives each test class a JVM of its own.
     pub forks_per_class: bool,
+    /// `None` to reuse and to keep nothing.
+    pub cache_dir: Option<PathBuf>,
+}
+
+/// The environment, without the variables that differ from shell to shell.
+pub fn lasting_variables() -> BTreeMap<OsString, OsString> {
+    const OF_THE_SHELL: [&str; 7] = ["_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "TERM"];
+    std::env::vars_os().filter(|(name, _)| !OF_THE_SHELL.iter().any(|ignored| name == ignored)).collect()
 }
 
 impl Build {

@@ -1,29 +1,34 @@
 //! A whole run: weave, baseline, plan, judge, and the outcome.
 
+mod choice;
 mod classes;
+mod judgements;
 mod roster;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
-use crate::baseline::{Baseline, Survey};
-use crate::judge::{self, Case, FIRST_SCHEMA, Settings, Verdict};
-use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
+use crate::baseline::{Baseline, Listeners, Probed, Replayed, Survey, Usage};
+use crate::cache::{Cache, Memory};
+use crate::judge::{self, Case, FIRST_SCHEMA, Judged, Settings, Verdict};
+use crate::jvm::{Forms, JavaHome, Launcher, Worker, WorkerSettings};
 use crate::mutate::Mutant;
-use crate::outcome::{Change, Explanation, Judgement, MatrixRow, Outcome, Phase, Score, SetAside, State, Status};
-use crate::plan::{Planner, Rung};
+use crate::outcome::{Judgement, Outcome, Phase, Score, SetAside, Status};
+use crate::plan::Planner;
 use crate::progress::Progress;
 use crate::project::{Program, Project};
 use crate::report::console::counted;
 use crate::weave::coverage::Layout;
 use crate::weave::weave_covering;
+pub use choice::Choice;
 use classes::Executed;
+use judgements::{filtered, judgement, with_tests};
 use roster::Roster;
 
 /// A second JVM starts during the baseline if it is all but sure to be needed.
 const MUTANTS_FOR_AN_EARLY_WORKER: usize = 300;
-const CLOSEST_TESTS: usize = 3;
 
 /// Times the phases of a run, one after the other.
 pub struct Stopwatch {
@@ -82,160 +87,167 @@ pub fn untested_classes(
     })
 }
 
-fn filtered(mutant: &Mutant) -> Option<Verdict> {
-    mutant.filtered.as_ref().map(|filtered| Verdict::new(filtered.kind.into(), Some(filtered.reason.to_string())))
-}
-
 impl Run<'_> {
+    pub fn execute(&self, workers: WorkerSettings, stopwatch: Stopwatch) -> Result<(Outcome, Option<anyhow::Error>)> {
+        self.execute_only(&Choice::all_of(self.mutants), workers, stopwatch)
+    }
+
     /// The outcome, and what stopped the run if that is incomplete.
-    pub fn execute(
+    pub fn execute_only(
         &self,
+        choice: &Choice,
         workers: WorkerSettings,
         mut stopwatch: Stopwatch,
     ) -> Result<(Outcome, Option<anyhow::Error>)> {
-        let Self { project, program, settings, .. } = *self;
-        let progress = Progress::new();
+        let Self { project, java, program, settings, .. } = *self;
+        let progress = &Progress::new();
         let mutants: &[&Mutant] = &self.mutants.iter().filter(|mutant| mutant.filtered.is_none()).collect::<Vec<_>>();
         let covered = classes::to_cover(project, program, self.mutants)?;
         let woven = &weave_covering(program, mutants, covered, settings.names_tests_by_block)?;
-        let coverage = &woven.coverage;
-
         let classes: Vec<Forms> =
             program.classes.iter().zip(&woven.forms).map(|(class, forms)| (&*class.stored.name, &forms[..])).collect();
-        let launcher = &Launcher::new(project, self.java, &classes, coverage.counters.end, workers)?;
+        let max_memory = workers.max_memory;
+        let mut launcher = Launcher::new(project, java, &classes, woven.coverage.counters.end, workers)?;
         for agent in &launcher.dropped_agents {
             progress.note(&format!("Left out the coverage agent {agent}: it would block hot swaps."));
         }
         stopwatch.lap("weave");
 
-        progress.note(&format!("Found {}. Running the tests unmutated.", counted(mutants.len(), "mutant")));
-        let early = (settings.most_workers() > 1 && mutants.len() >= MUTANTS_FOR_AN_EARLY_WORKER)
-            .then(|| launcher.start(FIRST_SCHEMA))
-            .transpose()?;
-        let candidates = program.test_candidates(project)?;
+        let candidates = &program.test_candidates(project)?;
+        let open = |folder| Cache::open(folder, project, java, program, mutants, woven, max_memory);
+        let cache = &project.cache_dir.as_deref().map(open).transpose()?;
+        cache.iter().for_each(|_| launcher.watch(program.method_count));
+        let replayed = cache.as_ref().map(|cache| cache.replay(candidates)).unwrap_or_default();
+        stopwatch.lap("recall");
+
+        let wanted = mutants.iter().filter(|mutant| choice.wanted.contains(&mutant.id)).count();
+        let work = match candidates.len() - replayed.len() {
+            _ if replayed.is_empty() => "Running the tests unmutated.",
+            0 => "The cache has the tests' unmutated run.",
+            _ => "Running the tests that the cache lacks, unmutated.",
+        };
+        progress.note(&format!("Found {}. {work}", counted(wanted, "mutant")));
+        let needs_early = settings.most_workers() > 1 && wanted >= MUTANTS_FOR_AN_EARLY_WORKER && replayed.is_empty();
+        let early = needs_early.then(|| launcher.start(FIRST_SCHEMA)).transpose()?;
         let started = Instant::now();
-        let (probed, survey) = std::thread::scope(|scope| {
-            let scan = scope.spawn(|| Survey::of(program));
-            let on_class = |class: &str| progress.testing(class);
-            let probed = Baseline::probed(launcher, program, &candidates, coverage.counters.start, &on_class);
-            (probed, scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let mut probed = probed?;
-        let warmed = probed.worker.take();
+        let probe = |replayed| {
+            let note = |class: &str, pass, sent: &[u8], recording: &_| {
+                cache.iter().for_each(|cache| cache.note(class, pass, sent, recording))
+            };
+            let listeners = Listeners { on_class: &|class| progress.testing(class), on_recording: &note };
+            Baseline::probed(&launcher, program, candidates, woven.coverage.counters.start, replayed, listeners)
+        };
+        let (mut probed, survey, usage) = self.baseline(cache.as_ref(), replayed, probe)?;
+        let workers = (probed.worker.take(), early.into_iter().collect());
         stopwatch.lap("baseline");
 
         let planner = &Planner::new(program, mutants, woven, &survey, &probed, settings.selection);
+        let (launcher, baseline, calls) = (&launcher, &probed.baseline, &survey.calls);
+        let case = &Case { program, mutants, woven, launcher, baseline, planner, calls, started, settings };
+        let is_chosen = &choice.of(case);
+        let memory = cache.as_ref().zip(usage).map(|(cache, usage)| Memory::new(cache, case, usage));
         stopwatch.lap("plan");
 
-        progress.judging(mutants.len());
-        let case = Case {
-            program,
-            mutants,
-            woven,
-            launcher,
-            baseline: &probed.baseline,
-            planner,
-            calls: &survey.calls,
-            started,
-            settings,
-        };
-        let judged =
-            judge::judge_all(&case, warmed, early.into_iter().collect(), &|verdict| progress.judged(verdict.status));
+        let judged = judge_chosen(case, is_chosen, memory.as_ref(), workers, progress);
         stopwatch.split_lap("judge", "explain", judged.explaining);
+        if let Some(Err(error)) = memory.map(|memory| memory.save(candidates, &judged)) {
+            progress.note(&format!("Cannot save the cache: {error:#}. --cache-dir chooses another place."));
+        }
+        stopwatch.lap("save");
 
-        let tree = &probed.baseline.tree;
+        let is_listed = |mutant: &Mutant, number: Option<usize>| {
+            number.map_or(choice.wanted.contains(&mutant.id), |number| is_chosen[number])
+        };
+        let outcome = Outcome { phases: stopwatch.phases, ..self.outcome(case, &probed, &judged, is_listed)? };
+        Ok((outcome, judged.stopped_by))
+    }
+
+    /// Runs all tests after all, if those that the cache lacked show that it cannot stand in for the others.
+    fn baseline(
+        &self,
+        cache: Option<&Cache>,
+        replayed: Replayed,
+        probe: impl Fn(Replayed) -> Result<Probed>,
+    ) -> Result<(Probed, Survey<'_>, Option<Usage>)> {
+        let (program, is_partial) = (self.program, !replayed.is_empty());
+        let (probed, survey) = std::thread::scope(|scope| {
+            let scan = scope.spawn(|| Survey::of(program));
+            (probe(replayed), scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let usage_of = |probed: &Probed| cache.map(|_| Usage::of(probed, program, &survey.footprints));
+        let mut probed = probed?;
+        let mut usage = usage_of(&probed);
+        if is_partial
+            && !cache.zip(usage.as_ref()).is_some_and(|(cache, usage)| cache.vouches_for(&probed.baseline.tree, usage))
+        {
+            drop(probed);
+            probed = probe(Replayed::new())?;
+            usage = usage_of(&probed);
+        }
+        Ok((probed, survey, usage))
+    }
+
+    /// `is_listed` takes a mutant, with its number in the case unless it is filtered.
+    fn outcome(
+        &self,
+        case: &Case,
+        probed: &Probed,
+        judged: &Judged,
+        is_listed: impl Fn(&Mutant, Option<usize>) -> bool,
+    ) -> Result<Outcome> {
+        let Self { project, program, settings, .. } = *self;
+        let (tree, coverage) = (&probed.baseline.tree, &case.woven.coverage);
         let set_aside: Vec<_> = judged.set_aside.iter().map(|(node, _)| *node).collect();
         let roster = Roster::new(tree, &project.module, &set_aside);
-        let classes =
-            Executed::of(&probed, program, coverage, &roster, &planner.focal).describe(project, program, coverage)?;
-        let mut verdicts = judged.verdicts.into_iter().enumerate();
-        let judge = |mutant: &Mutant| {
-            if let Some(verdict) = filtered(mutant) {
-                return Some(judgement(mutant, program, verdict));
-            }
-            let (number, verdict) = verdicts.next()?;
-            Some(with_tests(&case, &roster, number, verdict?))
+        let classes = Executed::of(probed, program, coverage, &roster, &case.planner.focal)
+            .describe(project, program, coverage)?;
+        let mut numbers = 0..;
+        let numbered =
+            self.mutants.iter().map(|mutant| (mutant, mutant.filtered.is_none().then(|| numbers.next()).flatten()));
+        let listed: Vec<_> = numbered.filter(|&(mutant, number)| is_listed(mutant, number)).collect();
+        let judge = |&(mutant, number): &(&Mutant, Option<usize>)| match number {
+            Some(number) => Some(with_tests(case, &roster, number, judged.verdicts[number].clone()?)),
+            None => Some(judgement(mutant, program, filtered(mutant)?)),
         };
-        let judgements: Vec<Judgement> = self.mutants.iter().filter_map(judge).collect();
-        let set_aside_later = judged.set_aside.into_iter().map(|(node, failure)| (tree.name(node), failure));
-        let outcome = Outcome {
+        let judgements: Vec<Judgement> = listed.par_iter().filter_map(judge).collect();
+        let set_aside_later = judged.set_aside.iter().map(|(node, failure)| (tree.name(*node), failure.clone()));
+        Ok(Outcome {
             score: Score::of(&judgements),
-            unjudged: self.mutants.len() - judgements.len(),
+            unjudged: listed.len() - judgements.len(),
             tests: tree.usable_tests(),
             tests_set_aside: tree
                 .set_aside()
                 .chain(set_aside_later)
                 .map(|(name, failure)| SetAside { name, failure })
                 .collect(),
-            phases: stopwatch.phases,
             selection: settings.selection,
             has_matrix: settings.wants_every_killer,
             mutants: judgements,
             classes,
             test_table: roster.table,
-
             ..Outcome::empty()
-        };
-        Ok((outcome, judged.stopped_by))
+        })
     }
 }
 
-/// A judgement, with all that names tests.
-fn with_tests(case: &Case, roster: &Roster, mutant: usize, verdict: Verdict) -> Judgement {
-    let planner = case.planner;
-    let mut closest_tests = Vec::new();
-    if verdict.status == Status::Survived {
-        for test in planner.closest(mutant).into_iter().flat_map(|node| roster.below(node).iter()) {
-            closest_tests.extend((!closest_tests.contains(&test)).then_some(test));
-            if closest_tests.len() == CLOSEST_TESTS {
-                break;
-            }
+fn judge_chosen(
+    case: &Case,
+    is_chosen: &[bool],
+    memory: Option<&Memory>,
+    workers: (Option<Worker>, Vec<Worker>),
+    progress: &Progress,
+) -> Judged {
+    let recall = |mutant: usize| memory.filter(|_| is_chosen[mutant])?.recall(mutant);
+    let known: Vec<Option<Verdict>> = (0..is_chosen.len()).into_par_iter().map(recall).collect();
+    let waiting: Vec<usize> = (0..known.len()).filter(|&mutant| is_chosen[mutant] && known[mutant].is_none()).collect();
+    if let reused @ 1.. = known.iter().flatten().count() {
+        progress.note(&format!("Reused {} from the cache.", counted(reused, "verdict")));
+    }
+    progress.judging(waiting.len());
+    judge::judge_all(case, known, waiting, workers, &|mutant, verdict, is_first, executed| {
+        memory.into_iter().for_each(|memory| memory.judged(mutant, verdict, executed));
+        if is_first {
+            progress.judged(verdict.status);
         }
-    }
-    let has_row =
-        case.settings.wants_every_killer && (verdict.status.is_detected() || verdict.status == Status::Survived);
-    let matrix = has_row.then(|| {
-        let killers = roster.set_of(verdict.killers.iter().copied());
-        let untried = roster.set_of(verdict.untried.iter().copied().chain(planner.left_out(mutant))).without(&killers);
-        Box::new(MatrixRow { killers, covering: roster.set_of(planner.covering(mutant)), untried })
-    });
-    let by_accident = matrix.as_ref().filter(|row| !row.killers.is_empty()).map_or(verdict.by_accident, |row| {
-        let focal = roster.set_of(planner.focal_tests(mutant).iter().copied());
-        !focal.is_empty() && focal.is_disjoint(&row.killers) && focal.is_disjoint(&row.untried)
-    });
-    let detected_by = verdict.killer.map(|node| planner.tree.name(node));
-    Judgement {
-        detected_by,
-        closest_tests,
-        by_accident,
-        matrix,
-        ..judgement(case.mutants[mutant], case.program, verdict)
-    }
-}
-
-fn judgement(mutant: &Mutant, program: &Program, verdict: Verdict) -> Judgement {
-    let is_dead = verdict.status == Status::NoCoverage && mutant.is_apparently_dead;
-    let state = verdict.rung.map(|rung| match rung {
-        Rung::Warm => State::Warm,
-        Rung::Loader | Rung::LoaderInOrder => State::NewLoader,
-        Rung::Jvm | Rung::WholeSuite => State::NewJvm,
-    });
-
-    Judgement {
-        change: Change::of(mutant, program),
-        status: verdict.status,
-        reason: verdict
-            .reason
-            .or_else(|| is_dead.then(|| "apparently dead: the method is private, and nothing calls it".into())),
-        detected_by: None,
-        tests_run: verdict.tests_run,
-        state,
-        seconds: verdict.time.as_secs_f64(),
-        explanation: verdict
-            .explanation
-            .or((verdict.status == Status::NoCoverage).then_some(Explanation::NeverExecuted)),
-        closest_tests: Vec::new(),
-        by_accident: false,
-        matrix: None,
-    }
+    })
 }

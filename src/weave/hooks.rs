@@ -1,4 +1,4 @@
-//! Makes the JDK's few entry points for changing files and binding ports report to the agent.
+//! Makes the JDK's few entry points for files, ports and the environment report to the agent.
 
 use anyhow::Result;
 
@@ -18,10 +18,13 @@ const FILE_OUTPUT: &str = "java/io/FileOutputStream";
 const RANDOM_ACCESS: &str = "java/io/RandomAccessFile";
 const UNIX: &str = "sun/nio/fs/UnixNativeDispatcher";
 const WINDOWS: &str = "sun/nio/fs/WindowsNativeDispatcher";
+const FILE_INPUT: &str = "java/io/FileInputStream";
+const ENVIRONMENT: &str = "java/lang/ProcessEnvironment";
+const PROCESS_BUILDER: &str = "java/lang/ProcessBuilder";
 const SERVER_SOCKET: &str = "java/net/ServerSocket";
 const DATAGRAM_SOCKET: &str = "java/net/DatagramSocket";
 const NET: &str = "sun/nio/ch/Net";
-pub const HOOKED_CLASSES: [&str; 8] = [
+pub const HOOKED_CLASSES: [&str; 11] = [
     FILE,
     TEMPORARY_NAMES,
     FILE_OUTPUT,
@@ -30,6 +33,9 @@ pub const HOOKED_CLASSES: [&str; 8] = [
     SERVER_SOCKET,
     DATAGRAM_SOCKET,
     NET,
+    FILE_INPUT,
+    ENVIRONMENT,
+    PROCESS_BUILDER,
 ];
 
 /// The class, the method with the start of its descriptor, the locals to pass, and the method of
@@ -40,7 +46,26 @@ type Hook = (&'static str, &'static str, &'static [u16], &'static str, &'static 
 const RESULT: &[u16] = &[];
 
 #[rustfmt::skip]
-const HOOKS: [Hook; 35] = [
+const HOOKS: &[Hook] = &[
+    (FILE, "exists()", &[0], "look", ONE),
+    (FILE, "isFile()", &[0], "look", ONE),
+    (FILE, "isDirectory()", &[0], "look", ONE),
+    (FILE, "canRead()", &[0], "look", ONE),
+    (FILE, "length()", &[0], "look", ONE),
+    (FILE, "lastModified()", &[0], "read", ONE),
+    (FILE, "list()", &[0], "read", ONE),
+    (FILE, "normalizedList()", &[0], "read", ONE),
+    (FILE_INPUT, "open(Ljava/lang/String;", &[1], "read", ONE),
+    (UNIX, "stat(L", &[0], "look", ONE),
+    (UNIX, "stat2(L", &[0], "look", ONE),
+    (UNIX, "lstat(L", &[0], "look", ONE),
+    (UNIX, "access(L", &[0], "look", ONE),
+    (UNIX, "exists(L", &[0], "look", ONE),
+    (UNIX, "opendir(L", &[0], "read", ONE),
+    (WINDOWS, "GetFileAttributesEx(", &[0], "look", ONE),
+    (ENVIRONMENT, "getenv(Ljava/lang/String;", &[0], "readVariable", ONE),
+    (ENVIRONMENT, "getenv()", RESULT, "readVariables", ONE),
+    (PROCESS_BUILDER, "start()", &[0], "start", ONE),
     (FILE, "delete()", &[0], "remove", ONE),
     (FILE, "deleteOnExit()", &[0], "remove", ONE),
     (FILE, "renameTo(", &[0, 1], "rename", TWO),

@@ -199,8 +199,13 @@ impl Options {
             };
             setting.text().map(parse).transpose()
         };
-        let formats: Vec<&str> =
-            self.formats().into_iter().map(|format| format.0).chain(["json", "pit-summary"]).collect();
+        let formats: Vec<&str> = self
+            .formats()
+            .into_iter()
+            .map(|format| format.0)
+            .chain(["json", "pit-summary"])
+            .chain(matches!(self.dialect, Dialect::Block { .. }).then_some("html"))
+            .collect();
         let mut values = vec![("format", Some(formats.join(",")))];
         values.push((
             "jobs",
@@ -211,17 +216,11 @@ impl Options {
             "max-survivors",
             number(self.of("max-survivors"))?.filter(|&most| most >= 0.0).map(|most| most.to_string()),
         ));
-        // Pitest rounds a score half up before it compares, though never to 100.
-        let places = number(self.settings.get("thresholdPrecision"))?.unwrap_or_default().clamp(0.0, 4.0);
         for flag in ["min-score", "min-strength", "min-coverage"] {
-            let exact = |least: f64| if least >= 100.0 { least } else { least - 0.5 / 10_f64.powf(places) };
-            values.push((
-                flag,
-                number(self.of(flag))?
-                    .filter(|&least| least > 0.0)
-                    .map(|least| format!("{:.5}", exact(least).max(0.0))),
-            ));
+            values.push((flag, number(self.of(flag))?.filter(|&least| least > 0.0).map(|least| least.to_string())));
         }
+        let places = number(self.settings.get("thresholdPrecision"))?.unwrap_or_default();
+        values.push(("pitest-rounding", Some(places.to_string())));
         let mut flags: Vec<Flag> =
             values.into_iter().filter_map(|(flag, value)| Some((flag.into(), vec![value?.into()]))).collect();
         flags.extend((self.of("matrix").flag() == Some(true)).then(|| ("matrix".into(), vec![])));

@@ -35,7 +35,10 @@ pub(super) fn explain(case: &Case, judge: Option<Judge>, verdicts: &mut [Option<
     let (mut uninfected, mut infected) = (Vec::new(), Vec::new());
     let mut decoded: Option<((usize, usize), Option<Body>)> = None;
     for (mutant, verdict) in verdicts.iter_mut().enumerate() {
-        let Some(verdict) = verdict.as_mut().filter(|verdict| verdict.status == Status::Survived) else { continue };
+        let Some(verdict) = verdict.as_mut().filter(|verdict| verdict.status == Status::Survived && !verdict.is_reused)
+        else {
+            continue;
+        };
         let change = case.mutants[mutant];
         verdict.explanation = Some(if !case.planner.left_out(mutant).is_empty() {
             Explanation::TestsLeftOut

@@ -33,6 +33,7 @@ pub struct Layout {
 
 struct MethodCounters {
     first: usize,
+    count: usize,
     /// Whether the method had room for them.
     is_woven: AtomicBool,
 }
@@ -56,7 +57,7 @@ impl Layout {
         let mut methods: Vec<_> = (0..program.method_count).map(|_| None).collect();
         let mut next = first;
         for (method, size) in sizes.into_iter().flatten() {
-            methods[method] = Some(MethodCounters { first: next, is_woven: AtomicBool::new(false) });
+            methods[method] = Some(MethodCounters { first: next, count: size, is_woven: AtomicBool::new(false) });
             next += size;
         }
         Ok(Self { classes, counters: first..next, by_block, methods })
@@ -104,6 +105,10 @@ impl Layout {
             BlockProbe { counter: first.map_or(method, |first| first + number), lines }
         };
         starts.iter().zip(ends).enumerate().map(block).collect()
+    }
+
+    pub fn counters_of(&self, method: usize) -> Range<usize> {
+        self.methods[method].as_ref().map_or(0..0, |counters| counters.first..counters.first + counters.count)
     }
 
     pub fn has_blocks(&self) -> bool {

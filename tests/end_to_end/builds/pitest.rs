@@ -77,7 +77,10 @@ fn its_aggregator_reads_our_xml() {
     project.edit("pom.xml", "</plugins>", &BLOCK.replace(">60<", ">0<"));
     succeed(&mut project.mutabyte(&["run"]));
     let aggregate = |least: &str| {
-        project.build(&["org.pitest:pitest-maven:report-aggregate", &format!("-DaggregatedMutationThreshold={least}")])
+        project.build(&[
+            "org.pitest:pitest-maven:report-aggregate-module",
+            &format!("-DaggregatedMutationThreshold={least}"),
+        ])
     };
     succeed(&mut aggregate("50"));
     assert_says(
@@ -90,7 +93,9 @@ fn its_aggregator_reads_our_xml() {
 #[test]
 #[ignore = "downloads Gradle and Pitest"]
 fn its_gradle_block_holds_too() {
-    let project = Project::new("single", Tool::Gradle);
+    let mut project = Project::new("single", Tool::Gradle);
+    // This release of its plugin does not run on Gradle 9.
+    project.gradle_version = "8.11.1".into();
     let script = format!(
         "buildscript {{ repositories.mavenCentral(); dependencies {{ classpath 'info.solidsoft.gradle.pitest:gradle-pitest-plugin:1.15.0' }} }}\n{}
         apply plugin: 'info.solidsoft.pitest'

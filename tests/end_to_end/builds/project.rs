@@ -21,6 +21,8 @@ pub enum Tool {
 pub struct Project {
     fixture: Fixture,
     tool: Tool,
+    /// Unless it is set, that in `MUTABYTE_TEST_GRADLE`.
+    pub gradle_version: String,
     /// Maven's local repository is not safe for two builds at once.
     _turn: File,
 }
@@ -29,9 +31,7 @@ fn shared(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
-/// The folder of `gradle`, at the version in `MUTABYTE_TEST_GRADLE`.
-fn gradle_folder() -> PathBuf {
-    let version = env::var("MUTABYTE_TEST_GRADLE").unwrap_or("9.3.1".into());
+fn gradle_folder(version: &str) -> PathBuf {
     let prefix = shared(&format!("gradle-{version}"));
     if !prefix.join("bin/gradle").exists() {
         let flags = ["create", "--quiet", "--yes", "--no-deps", "--channel=conda-forge", "--prefix"];
@@ -67,7 +67,8 @@ impl Project {
     pub fn empty(tool: Tool) -> Self {
         let turn = File::create(shared("builds.lock")).unwrap();
         turn.lock().unwrap();
-        Self { fixture: Fixture::empty(&[]), tool, _turn: turn }
+        let gradle_version = env::var("MUTABYTE_TEST_GRADLE").unwrap_or("9.3.1".into());
+        Self { fixture: Fixture::empty(&[]), tool, gradle_version, _turn: turn }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -93,7 +94,7 @@ impl Project {
         let tools = env::var_os("MUTABYTE_TEST_MAVEN")
             .map(PathBuf::from)
             .into_iter()
-            .chain((self.tool == Tool::Gradle).then(gradle_folder));
+            .chain((self.tool == Tool::Gradle).then(|| gradle_folder(&self.gradle_version)));
         let path = env::join_paths(tools.chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
         let mut command = Command::new(program.as_ref());
         let maven = format!("-XX:TieredStopAtLevel=1 -Dmaven.repo.local={}", shared("maven").display());

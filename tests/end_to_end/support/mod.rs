@@ -165,15 +165,19 @@ impl Fixture {
         self.check_running_with(&[])
     }
 
-    /// The verdicts must be those in the sources, however the work is shared out and ordered, and
+    /// The verdicts must be those in the sources, however the work is shared out and ordered, from the cache too, and
     /// fresh JVMs must confirm every one.
     pub fn check_running_with(&self, flags: &[&str]) -> Outcome {
         let outcome = self.run(&[flags, &["--jobs=1"]].concat());
         expectations::assert_met(self, &outcome);
         {
             let _load = tools::load_the_machine();
-            expectations::assert_met(self, &self.run(&[flags, &["--jobs=2", "--reverse-order"]].concat()));
+            expectations::assert_met(
+                self,
+                &self.run(&[flags, &["--jobs=2", "--reverse-order", "--no-cache"]].concat()),
+            );
         }
+        expectations::assert_met(self, &self.run(flags));
         let scored = outcome.score.out_of;
         let audit = succeed(&mut self.command(&["verify", "--sample=1000"]));
         assert!(audit.ends_with(&format!("Fresh JVMs confirm {scored} of {scored} verdicts.\n")), "{audit}");

@@ -18,7 +18,7 @@ final class Host {
     static native byte[] hook(byte[] jdkClass);
 
     /** Encodes the counters that are not zero, and clears them. */
-    static native byte[] drain(int[] counts);
+    static native byte[] drain(int[] counts, int length);
 
     static native long cpuNanos();
 

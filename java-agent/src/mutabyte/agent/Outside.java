@@ -7,7 +7,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the hooked JDK classes call before they change a file or bind a port. */
+/** What the hooked JDK classes call before they touch a file, a port or the environment. */
 public final class Outside {
     private static final int UNIX_WRITE_MODES = 3;
     private static final int WINDOWS_GENERIC_WRITE = 0x40000000;
@@ -16,7 +16,8 @@ private static final int RANDOM_ACCESS_READ_WRITE = 2;
     private Outside() {}
 
     static void hook(List<String> jdkClasses) throws Exception {
-        List<ClassDefinition> hooked = new ArrayList<>();
+        Reads.start(Server.driverSettings.get("watching"));
+List<ClassDefinition> hooked = new ArrayList<>();
         for (String name : jdkClasses) {
             InputStream bytes = Object.class.getResourceAsStream("/" + name + ".class");
             Class<?> type = Class.forName(name.replace('/', '.'), false, null);
@@ -34,6 +35,30 @@ private static final int RANDOM_ACCESS_READ_WRITE = 2;
     public static void bindPort(int port) {
         if (port != 0) {
             Guard.beforeBinding(port);
+        }
+    }
+
+    public static void look(Object path) {
+        Reads.file('p', path);
+    }
+
+    public static void read(Object path) {
+        Reads.file('c', path);
+    }
+
+    public static void readVariable(Object name) {
+        Reads.note("v" + name);
+    }
+
+    public static void readVariables(Object all) {
+        Reads.note("a");
+    }
+
+    /** What a child process reads is out of sight, but for the files that its command names. */
+    public static void start(Object builder) {
+        for (String word : ((ProcessBuilder) builder).command()) {
+            File folder = ((ProcessBuilder) builder).directory();
+            read(word == null || new File(word).isAbsolute() ? word : new File(folder, word));
         }
     }
 
@@ -60,16 +85,19 @@ private static final int RANDOM_ACCESS_READ_WRITE = 2;
     }
 
     public static void open(Object path, int flags) {
-        if ((flags & UNIX_WRITE_MODES) != 0) {
+        read(path);
+if ((flags & UNIX_WRITE_MODES) != 0) {
             write(path);
         }
     }
 
     public static void openOnWindows(Object path, int access) {
+read(path);
 if ((access & WINDOWS_GENERIC_WRITE) != 0) { write(path); } }
 
 public static void openRandomAccess(Object path, int flags) {
-        if ((flags & RANDOM_ACCESS_READ_WRITE) != 0) {
+        read(path);
+if ((flags & RANDOM_ACCESS_READ_WRITE) != 0) {
             write(path);
         }
     }

@@ -33,7 +33,7 @@ final class Recorder implements State.Job, Driver.Listener {
     @Override
     public void run(State state) throws ReflectiveOperationException {
         Guard.beginRecording();
-        Host.drain(Probes.counts);
+        Host.drain(Probes.counts, Probes.counts.length);
         Probes.recorder = this;
         for (int index = 0; index < Server.driverNames.size(); index++) {
             Driver driver = state.driver(index);
@@ -105,7 +105,10 @@ final class Recorder implements State.Job, Driver.Listener {
         long now = System.nanoTime();
         long nanos = phaseStart == 0 ? 0 : now - phaseStart;
         phaseStart = now;
-        events.u8(COUNTS).u64(Fuel.unlimited()).u64(nanos).raw(Host.drain(Probes.counts));
+        events.u8(COUNTS)
+                .u64(Fuel.unlimited())
+                .u64(nanos)
+                .raw(Host.drain(Probes.counts, Probes.counts.length));
     }
 
     @Override

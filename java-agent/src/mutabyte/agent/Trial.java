@@ -273,6 +273,7 @@ final class Trial implements State.Job, Driver.Listener {
                 .u32(testsRun)
                 .numbers(unreached)
                 .numbers(missing)
+                .raw(Host.drain(Probes.counts, Reads.methods))
                 .numbers(maskedFailures);
     }
 }
