@@ -18,4 +18,5 @@ mod progress;
 pub mod project;
 mod report;
 mod run;
+mod scope;
 pub mod weave;

@@ -1,11 +1,13 @@
 //! The commands.
 
 mod config;
+mod earlier;
 mod export;
 mod invocation;
 mod judging;
 mod load;
 mod manual;
+mod merge;
 mod mutants;
 mod output;
 mod pitest;
@@ -13,6 +15,8 @@ mod project;
 mod publish;
 mod results;
 mod run;
+mod scope;
+mod tour;
 mod verify;
 
 use std::io::{self, ErrorKind, Write};
@@ -31,7 +35,9 @@ use invocation::{Invocation, words_of};
 #[command(name = "mutabyte", version)]
 enum Command {
     /// Judge every mutant, and report the survivors
-    Run(run::RunArgs),
+    Run(Box<run::RunArgs>),
+    /// Join the shards of a run into one result, write its reports, and check its gates
+    Merge(merge::MergeArgs),
     #[command(flatten)]
     Mutants(mutants::Command),
     #[command(flatten)]
@@ -80,6 +86,7 @@ fn dispatch() -> Result<Exit> {
             run::run(Invocation::without_config(words.collect()), Some(options))
         }
         Command::Completions { shell } => manual::completions(shell),
+        Command::Merge(args) => merge::merge(args),
         Command::Man => manual::man(),
         Command::Mutants(command) => command.execute(),
         Command::Results(command) => command.execute(),

@@ -88,10 +88,6 @@ pub fn untested_classes(
 }
 
 impl Run<'_> {
-    pub fn execute(&self, workers: WorkerSettings, stopwatch: Stopwatch) -> Result<(Outcome, Option<anyhow::Error>)> {
-        self.execute_only(&Choice::all_of(self.mutants), workers, stopwatch)
-    }
-
     /// The outcome, and what stopped the run if that is incomplete.
     pub fn execute_only(
         &self,
