@@ -51,6 +51,9 @@ fn only_what_an_edit_touches_runs_again() {
     expectations::assert_met(&fixture, &second);
     assert_eq!((first.tests, first.coverage()), (second.tests, second.coverage()));
 
+    // A survivor in code that runs once faces every test, and so is judged again after any edit.
+    let fixture = fixture.with(&["--exclude-classes=shop.Rates"]);
+    run(&fixture);
     edit(&fixture, "main/shop/Labels.java", "+ 1", "+ 2 - 1");
     fixture.compile("-g");
     assert_eq!(run(&fixture).0, ["LabelsTest"]);
