@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,11 @@ def has_pitests_mutants(subject: Subject, scratch: Path) -> bool:
 
 def proofs_hold(subject: Subject, scratch: Path, operators: str) -> bool:
     proven = {it["id"]: it for it in listed(subject, operators) if it["status"] == "equivalent"}
+    if not proven:
+        print(f"{subject.name}: nothing is proven equivalent")
+        return True
     concerned = ",".join({entry["operator"] for entry in proven.values()})
+    subject = replace(subject, target_classes=",".join({it["class"] for it in proven.values()}))
     flags = ["--no-filters", f"--operators={concerned}", "--format=json", f"--report-dir={scratch}"]
     subprocess.run(mutabyte_command(subject, "run", *flags), check=True, capture_output=True)
     outcome = json.loads((scratch / "mutabyte.json").read_text())
