@@ -16,10 +16,6 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn all_of(mutants: &[Mutant]) -> Self {
-        Self { wanted: mutants.iter().map(|mutant| mutant.id).collect(), ..Self::default() }
-    }
-
     /// For each mutant of the case.
     pub(super) fn of(&self, case: &Case) -> Vec<bool> {
         let (tree, classes) = (case.planner.tree, &case.program.classes);
