@@ -51,7 +51,7 @@ fn the_summary_and_the_reports() {
     assert_eq!(outcome.format_version, 1);
     assert_eq!(
         outcome.phases.iter().map(|phase| &*phase.name).collect::<Vec<_>>(),
-        ["read", "mutate", "weave", "baseline", "plan", "judge", "explain"]
+        ["read", "mutate", "weave", "recall", "baseline", "plan", "judge", "explain", "save"]
     );
 
     let xml = fs::read_to_string(fixture.path("mutabyte-report/mutations.xml")).unwrap();
