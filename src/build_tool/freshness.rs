@@ -23,7 +23,13 @@ pub struct Stamp {
 /// A build may read any file near it, so all count but those known not to.
 pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
     let mut hasher = blake3::Hasher::new();
-    let variables = lasting_variables();
+    // A link such as /usr/bin/java may come to lead to another JDK.
+    let tools = [
+        std::env::var_os("JAVA_HOME").map(PathBuf::from),
+        which::which("java").ok(),
+        which::which(request.tool.executable()).ok(),
+    ];
+    let variables = (lasting_variables(), tools.map(|path| path?.canonicalize().ok()));
     let Request { tool, root, arguments, test_tasks, .. } = request;
     hasher
         .update(format!("{:?}", (env!("CARGO_PKG_VERSION"), tool, root, arguments, test_tasks, variables)).as_bytes());

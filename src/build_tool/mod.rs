@@ -26,7 +26,8 @@ use description::Module;
 pub use description::Setting;
 pub use surefire::split_arg_line;
 
-const SAVED: &str = "mutabyte/build.json";
+/// Apart from the reports, which people publish.
+const SAVED: &str = "mutabyte-build.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
 pub enum Tool {

@@ -17,7 +17,17 @@ use crate::jvm::split_words;
 use crate::project::{Project, Selector, class_names};
 
 /// Surefire sets properties once its JVM is running, which is too late for these. The last is ours.
-const WITHOUT_EFFECT: [&str; 4] = ["java.library.path", "file.encoding", "line.separator", "maven.ext.class.path"];
+const WITHOUT_EFFECT: [&str; 9] = [
+    "java.library.path",
+    "file.encoding",
+    "line.separator",
+    "user.language",
+    "user.country",
+    "user.region",
+    "user.variant",
+    "user.script",
+    "maven.ext.class.path",
+];
 
 impl Surefire {
     /// `None` if it is skipped.

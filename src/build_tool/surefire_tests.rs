@@ -39,7 +39,8 @@ impl Surefire {
         let with_file = |name: &str, default: String| -> Result<Vec<String>> {
             let file = self.settings.get(&format!("{name}File")).text();
             let listed = [list(name), file.map_or(Ok(vec![]), |file| read_lines(&directory.join(file)))?].concat();
-            Ok(if listed.is_empty() { vec![default] } else { listed })
+            // An empty element is the usual way to turn the default off.
+            Ok(if listed.is_empty() && self.settings.get(name).members().is_empty() { vec![default] } else { listed })
         };
         if !list("test").is_empty() {
             patterns::add_surefire(&mut filter, &list("test"), &[]);

@@ -46,7 +46,7 @@ pub fn hash_of(value: impl Hash) -> u64 {
 /// For each class, with its supertypes.
 struct Shapes<'p> {
     program: &'p Program<'p>,
-    /// What using it depends on: its kind and its fields.
+    /// What using it depends on: its kind, its fields, and whether it has an initialiser.
     linked: Vec<u64>,
     /// With its methods, and all that its declarations lead to.
     reflected: Vec<u64>,
@@ -135,6 +135,8 @@ impl<'p> Shapes<'p> {
             ));
             // Compilers add fields of their own as the methods' code asks for them.
             file.fields.iter().filter(|field| !field.is(access::SYNTHETIC)).for_each(|field| digest.member(field));
+            // A new initialiser is in no recording, and runs for whoever uses the class.
+            digest.add(file.find_method(b"<clinit>", b"()V").is_some());
             let linked = digest.hasher.finish();
             digest.attributes(&file.attributes);
             file.methods.iter().filter(|method| !method.is(access::SYNTHETIC)).for_each(|method| digest.member(method));

@@ -12,7 +12,7 @@ use clap::Args;
 use super::pitest::{Dialect, Options};
 use crate::build_tool::{self, Assembled, Request, Tool};
 use crate::exit::bad_input;
-use crate::project::{Build, Project, expand_class_path};
+use crate::project::{Build, Project, expand_class_path, set_up_classes};
 use crate::report::console::printable;
 
 const REPORT_DIR: &str = "mutabyte-report";
@@ -148,6 +148,7 @@ impl ProjectArgs {
         for project in &mut build.projects {
             project.cache_dir = Some(cache_dir.clone()).filter(|_| !self.no_cache);
             self.overrule(project)?;
+            project.test_filter.set_up_classes = set_up_classes(project)?;
         }
         Ok((build, pitest))
     }

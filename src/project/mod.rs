@@ -4,6 +4,7 @@ mod glob;
 mod program;
 mod roots;
 mod test_filter;
+mod testng;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -13,6 +14,7 @@ pub use glob::Selector;
 pub use program::{Class, Program};
 pub use roots::{StoredClass, class_names, expand_class_path, holds_file, load_classes, manifest_attribute, read_file};
 pub use test_filter::{JUNIT4_ENGINE, TESTNG_ENGINE, TestFilter};
+pub use testng::set_up_classes;
 
 /// Every way of describing what to test produces this and nothing else. Paths are absolute.
 #[derive(Clone, Debug, Default)]

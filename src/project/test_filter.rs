@@ -25,6 +25,8 @@ pub struct TestFilter {
     /// For TestNG.
     pub suite_files: Vec<String>,
     pub listeners: Vec<String>,
+    /// The classes that set up a whole suite, and so take part whichever class runs.
+    pub set_up_classes: Vec<String>,
 }
 
 impl TestFilter {
@@ -39,6 +41,7 @@ impl TestFilter {
             ("excludeEngines", &self.exclude_engines),
             ("suiteFiles", &self.suite_files),
             ("listeners", &self.listeners),
+            ("setUpClasses", &self.set_up_classes),
         ]
     }
 

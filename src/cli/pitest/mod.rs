@@ -139,7 +139,14 @@ impl Options {
             .test_filter
             .include_methods
             .extend(methods.iter().map(|method| format!(".*#{}", regex::escape(method))));
-        project.jvm_args.extend(self.of("jvm-arg").list());
+        for flag in self.of("jvm-arg").list() {
+            let is_placeholder = flag.starts_with("@{") || flag.starts_with("${");
+            project.jvm_args.extend(if is_placeholder {
+                split_arg_line(&flag, &BTreeMap::new(), notes)
+            } else {
+                vec![flag]
+            });
+        }
         project.jvm_args.extend(split_arg_line(
             self.settings.get("argLine").text().unwrap_or_default(),
             &BTreeMap::new(),

@@ -35,6 +35,28 @@ fn a_testng_suite_file_chooses_the_tests() {
 }
 
 #[test]
+fn testng_without_a_suite_file_still_sets_the_suite_up() {
+    let project = project("testng");
+    project.edit("pom.xml", "<suiteXmlFile>suite.xml</suiteXmlFile>", "");
+    let settings = "<includes><include>Opening</include><include>PriceChecks</include></includes><excludedGroups>slow</excludedGroups><systemPropertyVariables><price>40</price></systemPropertyVariables>";
+    project.edit("pom.xml", "<enableAssertions>", &format!("{settings}<enableAssertions>"));
+    project.check_without_edit();
+}
+
+#[test]
+fn surefires_quirks_hold_and_no_secret_lies_among_the_reports() {
+    let project = project("forks");
+    let settings = "<excludes><exclude/></excludes><systemPropertyVariables><user.language>tr</user.language></systemPropertyVariables>";
+    project.edit("pom.xml", "<reuseForks>", &format!("{settings}<reuseForks>"));
+    let nested = "public static class InnerTest { @Test public void isTooLateForTheLocale() { assertEquals(\"I\", \"i\".toUpperCase()); } }";
+    project.edit("src/test/java/shop/BaseTest.java", "    @Test", &format!("{nested}\n@Test"));
+    succeed(&mut project.mutabyte(&["run", "--build-arg=-Dtoken=hunter2"]));
+    let has_secret = |file: &std::path::PathBuf| fs::read(file).unwrap().windows(7).any(|bytes| bytes == b"hunter2");
+    assert!(!files_in(&project.report("")).iter().any(has_secret));
+    assert_eq!((project.take_outcome().tests, project.count_own_tests()), (3, 3));
+}
+
+#[test]
 fn each_class_has_its_own_fork() {
     project("forks").check_without_edit();
 }

@@ -11,7 +11,7 @@ use super::{edit, verdicts};
 use crate::support::{Fixture, JUNIT4, succeed, tools};
 
 /// A file, and two texts that take each other's place. Files that start with `$` stand for settings.
-const EDITS: [(&str, &str, &str); 14] = [
+const EDITS: [(&str, &str, &str); 15] = [
     ("main/shop/Prices.java", "price > 100", "price > 200"),
     ("test/shop/PricesTest.java", "isDear(500)", "isDear(500) && !Prices.isDear(1)"),
     // Only a mutant gets as far as this method.
@@ -19,6 +19,7 @@ const EDITS: [(&str, &str, &str); 14] = [
     ("main/shop/Rates.java", "parseInt(\"2\")", "parseInt(\"1\")"),
     ("main/shop/Rates.java", "BONUS = 3", "BONUS = 0"),
     ("main/shop/Rates.java", "return 5;", "return 0;"),
+    ("main/shop/Tips.java", "int usual;", "int usual = 5;"),
     ("main/shop/Special.java", "int unused(", "int fee("),
     ("test/shop/LabelsTest.java", "@Test public void trims", "@Ignore @Test public void trims"),
     ("test/shop/amount.txt", "4", "0"),

@@ -30,6 +30,7 @@ public interface Driver {
         public final List<String> excludedEngines = Server.driverSettings.get("excludeEngines");
         public final List<String> suiteFiles = Server.driverSettings.get("suiteFiles");
         public final List<String> listeners = Server.driverSettings.get("listeners");
+        public final List<String> setUpClasses = Server.driverSettings.get("setUpClasses");
         private final List<String> includedMethods = Server.driverSettings.get("includeMethods");
         private final List<String> excludedMethods = Server.driverSettings.get("excludeMethods");
 

@@ -19,8 +19,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Runs TestNG classes, always whole: their tests share an instance and may depend on each other.
@@ -41,7 +43,12 @@ public final class TestNgDriver implements Driver {
         runner.setVerbose(0);
         runner.setDataProviderThreadCount(1);
         if (selection.suiteFiles.isEmpty()) {
-            runner.setTestClasses(new Class<?>[] {testClass});
+            Set<Class<?>> classes = new LinkedHashSet<>();
+            for (String name : selection.setUpClasses) {
+                classes.add(Class.forName(name, false, testClass.getClassLoader()));
+            }
+            classes.add(testClass);
+            runner.setTestClasses(classes.toArray(new Class<?>[0]));
         } else {
             List<XmlSuite> suites = TestNgSuites.narrowed(selection.suiteFiles, testClass);
             if (suites.isEmpty()) {
@@ -99,7 +106,7 @@ public final class TestNgDriver implements Driver {
         private boolean isWanted(ITestNGMethod method) {
             String name = method.getMethodName();
             boolean isOfAnother =
-                    !selection.suiteFiles.isEmpty()
+                    !(selection.suiteFiles.isEmpty() && selection.setUpClasses.isEmpty())
                             && !method.getRealClass().isAssignableFrom(testClass)
                             && !Annotations.onMember(testClass, Collections.singletonList(FACTORY));
             return !isOfAnother

@@ -39,8 +39,12 @@ public final class Json {
         return Arrays.asList(name, value);
     }
 
+    /** Only its owner can read it: the tests' properties may hold passwords. */
     public static void write(File file, String json) throws IOException {
         Files.createDirectories(file.toPath().getParent());
+        Files.write(file.toPath(), new byte[0]);
+        file.setReadable(false, false);
+        file.setReadable(true, true);
         Files.write(file.toPath(), json.getBytes(StandardCharsets.UTF_8));
     }
 }

@@ -1,3 +1,7 @@
 package org.gradle.api;
 
-public interface Task {}
+import org.gradle.api.tasks.TaskInputs;
+
+public interface Task {
+    TaskInputs getInputs();
+}

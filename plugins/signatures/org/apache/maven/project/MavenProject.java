@@ -14,7 +14,11 @@ import java.util.Properties;
 import java.util.Set;
 
 public class MavenProject {
+    public native String getGroupId();
+
     public native String getArtifactId();
+
+    public native String getVersion();
 
     public native File getBasedir();
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-public class Test implements Task {
+public abstract class Test implements Task {
     public native String getName();
 
     public native boolean getEnabled();

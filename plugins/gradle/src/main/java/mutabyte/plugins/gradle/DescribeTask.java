@@ -54,9 +54,14 @@ public abstract class DescribeTask extends DefaultTask {
         }
         for (Test test : describer.testTasks()) {
             files.add(test.getClasspath());
-            files.add(test.getTestClassesDirs());
+            files.add(asTask(test).getInputs().getFiles());
         }
         return files;
+    }
+
+    /** On a class, getInputs returns a type that is internal to Gradle. */
+    private static Task asTask(Test test) {
+        return test;
     }
 
     /** All that would run before the tests, but for other tests. */

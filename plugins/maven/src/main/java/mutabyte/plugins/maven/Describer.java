@@ -54,7 +54,7 @@ final class Describer {
     void write(File file) throws Exception {
         Map<String, Object> module = new LinkedHashMap<>();
         module.put("tool", "Maven");
-module.put("name", project.getArtifactId());
+        module.put("name", project.getArtifactId());
         module.put("directory", project.getBasedir());
         module.put("buildDirectory", project.getBuild().getDirectory());
         module.put("classes", Collections.singleton(project.getBuild().getOutputDirectory()));
@@ -88,7 +88,14 @@ module.put("name", project.getArtifactId());
             inputs.add(resource.getDirectory());
         }
         for (MavenProject pom = project; pom != null; pom = pom.getParent()) {
-            inputs.add(pom.getFile());
+            String path =
+                    String.join(
+                            "/",
+                            pom.getGroupId().replace('.', '/'),
+                            pom.getArtifactId(),
+                            pom.getVersion());
+            File installed = new File(session.getRequest().getLocalRepositoryPath(), path);
+            inputs.add(pom.getFile() == null ? installed : pom.getFile());
         }
         inputs.add(session.getRequest().getUserSettingsFile());
         inputs.add(session.getRequest().getGlobalSettingsFile());

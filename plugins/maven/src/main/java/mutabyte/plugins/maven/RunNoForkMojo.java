@@ -66,6 +66,7 @@ public class RunNoForkMojo extends AbstractMojo {
             List<File> descriptions = collect(skip || areTestsSkipped() ? null : describe());
             if (!descriptions.isEmpty()) {
                 exitCode = run(descriptions);
+                descriptions.forEach(File::delete);
             }
         } catch (Exception failure) {
             throw new MojoExecutionException("Mutabyte cannot run: " + failure, failure);
@@ -91,7 +92,7 @@ public class RunNoForkMojo extends AbstractMojo {
     }
 
     private File workFolder() {
-        return new File(project.getBuild().getDirectory(), "mutabyte/plugin");
+        return new File(project.getBuild().getDirectory(), "mutabyte-plugin");
     }
 
     /** Empty until every module has come here. */
