@@ -35,11 +35,11 @@ fn two_modules() -> Fixture {
             succeed(javac.arg("-d").arg(file(classes)).args(files_in(&file(sources))));
         }
         let task = json!({
-            "name": "test", "framework": "junit", "testClasses": [file("test-classes")], "classPath": class_path,
+            "name": "test", "framework": "junit4", "testClasses": [file("test-classes")], "classPath": class_path,
             "java": tools::java_home().join("bin/java"), "workingDirectory": file(""),
         });
         let description = json!({
-            "tool": "gradle", "name": module, "directory": file(""), "buildDirectory": file("out"), "inputs": [],
+            "tool": "Gradle", "name": module, "directory": file(""), "buildDirectory": file("out"), "inputs": [],
             "classes": [file("classes")], "sources": [file("main")], "suites": [{ "gradle": task }],
         });
         fixture.write(format!("{module}.json"), description.to_string());
