@@ -93,8 +93,10 @@ pub type Replayed = BTreeMap<usize, Vec<(Pass, Recording)>>;
 #[derive(Clone, Copy)]
 pub struct Listeners<'a> {
     pub on_class: &'a dyn Fn(&str),
-    pub on_recording: &'a dyn Fn(&str, Pass, &[u8], &Recording),
+    pub on_recording: OnRecording<'a>,
 }
+
+type OnRecording<'a> = &'a dyn Fn(&str, Pass, &[u8], &Recording);
 
 struct Runner<'a> {
     launcher: &'a Launcher<'a>,

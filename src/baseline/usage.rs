@@ -57,7 +57,7 @@ impl Usage {
             };
             match initializer.trigger.filter(is_private) {
                 Some(trigger) => {
-                    methods[tree.class_index(trigger)].extend(initializer.sample.methods(program.method_count))
+                    methods[tree.class_index(trigger)].extend(initializer.sample.methods(program.method_count));
                 }
                 None => run_once.extend(counters(&initializer.sample)),
             }

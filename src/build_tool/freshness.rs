@@ -62,7 +62,9 @@ pub fn stamp(request: &Request, modules: &[Module]) -> Stamp {
         }
     }
     let outputs: BTreeSet<PathBuf> = modules.iter().flat_map(products).collect();
-    outputs.iter().flat_map(|output| walk(output).flatten()).for_each(|entry| drop(add(&entry)));
+    for entry in outputs.iter().flat_map(|output| walk(output).flatten()) {
+        add(&entry);
+    }
     Stamp { hash: hasher.finalize().to_string(), last_edit }
 }
 
@@ -86,7 +88,7 @@ fn products(module: &Module) -> Vec<PathBuf> {
     for suite in &module.suites {
         match suite {
             Suite::Gradle(task) => {
-                products.extend(task.class_path.iter().chain(&task.added).chain([&task.java]).cloned())
+                products.extend(task.class_path.iter().chain(&task.added).chain([&task.java]).cloned());
             }
             Suite::Surefire(execution) => {
                 products.extend(execution.libraries.iter().chain(&execution.added).map(|library| library.file.clone()));

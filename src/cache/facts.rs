@@ -149,8 +149,10 @@ impl<'p> Shapes<'p> {
         let (own, mut named): (Vec<(u64, u64)>, Vec<BTreeSet<usize>>) =
             program.classes.par_iter().map(declared).unzip();
         for (index, class) in program.classes.iter().enumerate() {
-            if let Nesting::Member { outer, .. } = class.file.nesting() {
-                program.find(outer).into_iter().for_each(|outer| drop(named[outer].insert(index)));
+            if let Nesting::Member { outer, .. } = class.file.nesting()
+                && let Some(outer) = program.find(outer)
+            {
+                named[outer].insert(index);
             }
         }
         let lineages: Vec<Vec<usize>> =

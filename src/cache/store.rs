@@ -84,7 +84,7 @@ mod tests {
     fn the_files_used_last_stay_and_others_files_are_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let stores = [1, 2, 3].map(|key| Store::new(folder.path(), key));
-        fs::write(folder.path().join("notes.txt"), [0; 1 << 20]).unwrap();
+        fs::write(folder.path().join("notes.txt"), vec![0; 1 << 20]).unwrap();
         for store in &stores {
             store.write(|_| store.key).unwrap();
             File::open(&store.file)

@@ -174,7 +174,7 @@ impl<'a> World<'a> {
         match input {
             Input::Contents(path) => contents(self.local(path).as_ref()),
             Input::Presence(path) => {
-                hash_of(fs::metadata(self.local(path)).ok().map(|file| file.is_file().then(|| file.len())))
+                hash_of(fs::metadata(self.local(path)).ok().map(|file| file.is_file().then_some(file.len())))
             }
             Input::Variable(name) => hash_of(env::var_os(name).map(|value| self.portable(&value.to_string_lossy()))),
             Input::AllVariables => hash_of(self.portable(&format!("{:?}", lasting_variables()))),

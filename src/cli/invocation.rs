@@ -66,8 +66,8 @@ impl Invocation {
     pub fn or(mut self, flags: Vec<Flag>) -> Result<Self> {
         // A minimum of the user's own is exact, whatever Pitest's would be.
         let has_minimum = ["min-score", "min-strength", "min-coverage"].iter().any(|flag| self.has(flag));
-        let is_wanted = |flag: &&Flag| !(self.has(&flag.0) || has_minimum && flag.0 == "pitest-rounding");
-        let added: Vec<OsString> = flags.iter().filter(is_wanted).flat_map(words_of).collect();
+        let is_wanted = |flag: &Flag| !(self.has(&flag.0) || has_minimum && flag.0 == "pitest-rounding");
+        let added: Vec<OsString> = flags.into_iter().filter(is_wanted).flat_map(|flag| words_of(&flag)).collect();
         if !added.is_empty() {
             self.words.splice(2..2, added);
             self.matches = definition()

@@ -128,7 +128,7 @@ impl Run<'_> {
         let started = Instant::now();
         let probe = |replayed| {
             let note = |class: &str, pass, sent: &[u8], recording: &_| {
-                cache.iter().for_each(|cache| cache.note(class, pass, sent, recording))
+                cache.iter().for_each(|cache| cache.note(class, pass, sent, recording));
             };
             let listeners = Listeners { on_class: &|class| progress.testing(class), on_recording: &note };
             Baseline::probed(&launcher, program, candidates, woven.coverage.counters.start, replayed, listeners)
