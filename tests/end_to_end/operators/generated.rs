@@ -35,7 +35,7 @@ const GRAMMAR: [(char, &[&str]); 7] = [
         "while (flag && <b>) {\nTrace.tick();\n<S>\nif (a > b || <b>) break;\n}",
         "do {\nTrace.tick();\n<S>\n} while (a++ < 2 && <b>);",
         "switch (<i>) {\ncase 0:\n<S>\ncase 1:\nbreak;\ncase 7:\n<S>\nbreak;\ndefault:\n<S>\n}",
-        "try {\n<S>\n<S>\n} catch (RuntimeException e) {\n<S>\n}", "try {\n<S>\n} finally {\n<S>\n}",
+        "try {\n<S>\n<S>\n} catch (RuntimeException eDEPTH) {\n<S>\n}", "try {\n<S>\n} finally {\n<S>\n}",
     ]),
 ];
 
@@ -75,6 +75,7 @@ fn expand(text: &str, depth: usize, random: &mut TestRng) -> String {
         return text.into();
     };
     let choice = choices[random.next_u32() as usize % if depth == 0 { 3 } else { choices.len() }];
+    let choice = &choice.replace("DEPTH", &depth.to_string());
     [&text[..at], &expand(choice, depth.saturating_sub(1), random), &expand(&text[at + 3..], depth, random)].concat()
 }
 
