@@ -1,4 +1,4 @@
-"""The command line that the scripts on coverage and selection share."""
+"""The command line that the scripts on coverage, selection and the cache share."""
 
 from __future__ import annotations
 

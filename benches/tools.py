@@ -97,5 +97,6 @@ def mutabyte_command(subject: Subject, *arguments: str) -> list[str]:
 
 def run_mutabyte(subject: Subject) -> Cost:
     report = subject.root / "mutabyte"
-    command = mutabyte_command(subject, "run", "--format=json,pit-xml", f"--report-dir={report}")
+    flags = ["--no-cache", "--format=json,pit-xml", f"--report-dir={report}"]
+    command = mutabyte_command(subject, "run", *flags)
     return measure(command, subject.root / "work", report)
