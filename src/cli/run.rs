@@ -83,10 +83,12 @@ fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> 
         Err(error) if allows_no_mutants => note(&error.to_string()),
         found => found?,
     }
-    // A partial run may have passed over the modules that do have tests.
-    let has_tried_all = chosen.part.is_whole() || build.projects.len() == 1;
-    if let Some(error) = found.no_tests.filter(|_| found.outcome.tests == 0 && has_tried_all) {
-        return Err(error);
+    if let Some(error) = found.no_tests.filter(|_| found.outcome.tests == 0) {
+        if chosen.part.is_whole() || !found.has_skipped_tests {
+            return Err(error);
+        }
+        // The modules that were passed over may have tests.
+        note(&format!("No test ran for the chosen mutants: {error}"));
     }
     super::mutants::warn_of_stale_declarations(build)?;
     let exit = publish_keeping(&publisher, found.outcome, directory)?;

@@ -11,7 +11,7 @@ use crate::exit::is_no_tests;
 use crate::judge::Settings;
 use crate::jvm::WorkerSettings;
 use crate::mutate::{Mutant, MutantId};
-use crate::outcome::{Module, Outcome};
+use crate::outcome::{Judgement, Module, Outcome};
 use crate::project::{Build, Program, Project};
 use crate::run::{Choice, Run, Stopwatch, untested_classes};
 use crate::scope::Chosen;
@@ -32,6 +32,8 @@ pub struct Findings {
     pub outcome: Outcome,
     /// Why the first project that should have had tests had none.
     pub no_tests: Option<anyhow::Error>,
+    /// Whether a project's tests were not run, for lack of a mutant to judge.
+    pub has_skipped_tests: bool,
     /// What stopped the run, if it left verdicts worth writing.
     pub stopped_by: Option<anyhow::Error>,
     /// For each project.
@@ -46,6 +48,12 @@ struct Suite {
     unfaced: HashSet<MutantId>,
 }
 
+impl Suite {
+    fn was_skipped(&self) -> bool {
+        self.has_tests && !self.has_run
+    }
+}
+
 impl Tour<'_> {
     pub fn go(&self) -> Result<Findings> {
         let build = self.build;
@@ -53,6 +61,7 @@ impl Tour<'_> {
             tally: Tally::default(),
             outcome: Outcome { root: build.root.clone(), modules: Module::all_of(build), ..Outcome::empty() },
             no_tests: None,
+            has_skipped_tests: false,
             stopped_by: None,
             suites: vec![Suite::default(); build.projects.len()],
         };
@@ -68,6 +77,7 @@ impl Tour<'_> {
                 self.visit(place, false, &mut found)?;
             }
         }
+        found.has_skipped_tests = found.suites.iter().any(Suite::was_skipped);
         if !self.chosen.part.is_whole() {
             let unmeasured = self.unmeasured_modules(&found.suites);
             found.outcome.classes.retain(|class| !unmeasured.contains(&*class.module));
@@ -76,7 +86,7 @@ impl Tour<'_> {
         Ok(found)
     }
 
-    fn is_settled(&self, mutant: &crate::outcome::Judgement) -> bool {
+    fn is_settled(&self, mutant: &Judgement) -> bool {
         mutant.status.is_detected() && !self.judging.wants_every_killer()
     }
 
@@ -148,7 +158,7 @@ impl Tour<'_> {
     /// Their lines would read as uncovered only because their tests were not run.
     fn unmeasured_modules(&self, suites: &[Suite]) -> HashSet<&str> {
         let projects = &self.build.projects;
-        let skipped = suites.iter().zip(projects).filter(|(suite, _)| suite.has_tests && !suite.has_run);
+        let skipped = suites.iter().zip(projects).filter(|(suite, _)| suite.was_skipped());
         let left_alone = skipped.flat_map(|(_, tester)| {
             let untested = tester.dependencies.iter().filter(|&&place| !suites[place].has_tests);
             untested.map(|&place| &projects[place]).chain([tester])
