@@ -14,7 +14,7 @@ use crate::project::{Class, Program};
 const FIELD_DEPTH: usize = 3;
 const MAX_METHODS_FOLLOWED: usize = 100;
 /// The starts of the names of JDK classes whose methods change only what they are given.
-const SELF_CONTAINED: &str = "[ java/math/ java/util/regex/ java/util/stream/ java/util/function/ java/util/Abstract \
+const SELF_CONTAINED: &str = "java/math/ java/util/regex/ java/util/stream/ java/util/function/ java/util/Abstract \
     java/util/Array java/util/BitSet java/util/Collection java/util/Comparator java/util/Deque java/util/Enum \
     java/util/Hash java/util/Iterator java/util/Linked java/util/List java/util/Map java/util/Navigable java/util/Objects \
     java/util/Optional java/util/PriorityQueue java/util/Queue java/util/Set java/util/Sorted java/util/Stack \
@@ -134,6 +134,7 @@ fn is_self_contained(member: MemberRef) -> bool {
         owner if owner.starts_with(b"java/") && (owner.ends_with(b"Exception") || owner.ends_with(b"Error")) => {
             member.name == b"<init>"
         }
+        owner if !owner.starts_with(b"java/") => owner.starts_with(b"["),
         owner => SELF_CONTAINED.split(' ').any(|start| owner.starts_with(start.as_bytes())),
     }
 }

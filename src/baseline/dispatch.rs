@@ -1,6 +1,6 @@
 //! Finds the methods that a call can run.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access};
@@ -17,7 +17,7 @@ pub struct Dispatch<'p> {
 
 impl<'p> Dispatch<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
-        let mut overrides: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut overrides: HashMap<_, Vec<usize>> = HashMap::default();
         for class in &program.classes {
             let ancestors = program.lineage(class.file.name());
             for (index, method) in

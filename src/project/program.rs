@@ -1,8 +1,7 @@
 //! The project's own classes, parsed, with look-ups across them.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Project, Selector, StoredClass};
@@ -25,6 +24,7 @@ pub struct Program<'a> {
     pub classes: Vec<Class<'a>>,
     pub method_count: usize,
     by_name: HashMap<&'a [u8], usize>,
+    lineages: Vec<Vec<usize>>,
 }
 
 impl Class<'_> {
@@ -48,7 +48,8 @@ impl<'a> Program<'a> {
             Ok((stored, ClassFile::parse(&stored.bytes).map_err(|error| unreadable(stored, &error))?))
         };
         let parsed: Vec<_> = stored.par_iter().map(parse).collect::<Result<_>>()?;
-        let mut program = Self { classes: Vec::new(), method_count: 0, by_name: HashMap::new() };
+        let mut program =
+            Self { classes: Vec::new(), method_count: 0, by_name: HashMap::default(), lineages: Vec::new() };
         // A class file in the wrong folder is only a resource: the JVM could not load it.
         for (stored, file) in parsed.into_iter().filter(|(stored, file)| text(file.name()) == stored.name) {
             let first_method = program.method_count;
@@ -56,6 +57,7 @@ impl<'a> Program<'a> {
             program.by_name.insert(stored.name.as_bytes(), program.classes.len());
             program.classes.push(Class { stored, file, name: stored.name.replace('/', "."), first_method });
         }
+        program.lineages = (0..program.classes.len()).map(|class| program.trace_lineage(class)).collect();
         Ok(program)
     }
 
@@ -65,7 +67,15 @@ impl<'a> Program<'a> {
 
     /// A class and then its supertypes, as far as the program has them.
     pub fn lineage(&self, internal_name: &[u8]) -> Vec<usize> {
-        let mut lineage: Vec<usize> = self.find(internal_name).into_iter().collect();
+        self.ancestry(internal_name).collect()
+    }
+
+    fn ancestry(&self, internal_name: &[u8]) -> impl Iterator<Item = usize> {
+        self.find(internal_name).into_iter().flat_map(|class| self.lineages[class].iter().copied())
+    }
+
+    fn trace_lineage(&self, class: usize) -> Vec<usize> {
+        let mut lineage = vec![class];
         let mut next = 0;
         while next < lineage.len().min(MAX_ANCESTORS) {
             let file = &self.classes[lineage[next]].file;
@@ -85,7 +95,7 @@ impl<'a> Program<'a> {
     pub fn resolve_method(&self, method: MemberRef) -> Option<(usize, usize)> {
         let declared =
             |class: usize| Some((class, self.classes[class].file.find_method(method.name, method.descriptor)?));
-        self.lineage(method.owner).into_iter().find_map(declared)
+        self.ancestry(method.owner).find_map(declared)
     }
 
     /// The class and field that a reference names, if the program declares it.
@@ -93,7 +103,7 @@ impl<'a> Program<'a> {
         let declared = |class: usize| {
             Some((class, self.classes[class].file.fields.iter().position(|member| member.name == field.name)?))
         };
-        self.lineage(field.owner).into_iter().find_map(declared)
+        self.ancestry(field.owner).find_map(declared)
     }
 
     /// The classes to offer to the test frameworks, which have the last word on what is a test.
