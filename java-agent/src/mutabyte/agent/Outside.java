@@ -11,13 +11,13 @@ import java.util.List;
 public final class Outside {
     private static final int UNIX_WRITE_MODES = 3;
     private static final int WINDOWS_GENERIC_WRITE = 0x40000000;
-private static final int RANDOM_ACCESS_READ_WRITE = 2;
+    private static final int RANDOM_ACCESS_READ_WRITE = 2;
 
     private Outside() {}
 
     static void hook(List<String> jdkClasses) throws Exception {
         Reads.start(Server.driverSettings.get("watching"));
-List<ClassDefinition> hooked = new ArrayList<>();
+        List<ClassDefinition> hooked = new ArrayList<>();
         for (String name : jdkClasses) {
             InputStream bytes = Object.class.getResourceAsStream("/" + name + ".class");
             Class<?> type = Class.forName(name.replace('/', '.'), false, null);
@@ -86,18 +86,21 @@ List<ClassDefinition> hooked = new ArrayList<>();
 
     public static void open(Object path, int flags) {
         read(path);
-if ((flags & UNIX_WRITE_MODES) != 0) {
+        if ((flags & UNIX_WRITE_MODES) != 0) {
             write(path);
         }
     }
 
     public static void openOnWindows(Object path, int access) {
-read(path);
-if ((access & WINDOWS_GENERIC_WRITE) != 0) { write(path); } }
-
-public static void openRandomAccess(Object path, int flags) {
         read(path);
-if ((flags & RANDOM_ACCESS_READ_WRITE) != 0) {
+        if ((access & WINDOWS_GENERIC_WRITE) != 0) {
+            write(path);
+        }
+    }
+
+    public static void openRandomAccess(Object path, int flags) {
+        read(path);
+        if ((flags & RANDOM_ACCESS_READ_WRITE) != 0) {
             write(path);
         }
     }

@@ -37,7 +37,8 @@ final class Reads {
     static void file(char kind, Object path) {
         if (notes != null) {
             Object name = path instanceof File ? Fields.read(pathOfFile, path) : path;
-            String absolute = name == null ? ownFolder : new File(name.toString()).getAbsolutePath();
+            String absolute =
+                    name == null ? ownFolder : new File(name.toString()).getAbsolutePath();
             if (!absolute.startsWith(ownFolder) && absolute.indexOf('\0') < 0) {
                 note(kind + absolute);
             }
@@ -51,7 +52,8 @@ final class Reads {
                 notes.write((text + '\0').getBytes(StandardCharsets.UTF_8));
             } catch (IOException diskIsFull) {
                 // The run must not go on as if the test had read nothing.
-                throw new IllegalStateException("Mutabyte cannot note what a test reads", diskIsFull);
+                throw new IllegalStateException(
+                        "Mutabyte cannot note what a test reads", diskIsFull);
             }
         }
     }

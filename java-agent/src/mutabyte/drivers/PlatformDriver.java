@@ -159,7 +159,10 @@ public final class PlatformDriver implements Driver {
                 return FilterResult.includedIf(false);
             }
             // Some engines show their tests only when they run.
-            if (source instanceof ClassSource && test.getChildren().isEmpty() && !selection.acceptsMethod(((ClassSource) source).getJavaClass().getName(), "")) {
+            if (source instanceof ClassSource
+                    && test.getChildren().isEmpty()
+                    && !selection.acceptsMethod(
+                            ((ClassSource) source).getJavaClass().getName(), "")) {
                 return FilterResult.includedIf(false);
             }
             String own = test.getUniqueId().toString();

@@ -73,7 +73,8 @@ final class Describer {
     Map<String, Object> describe() {
         Map<String, Object> module = new LinkedHashMap<>();
         module.put("tool", "Gradle");
-module.put("name",
+        module.put(
+                "name",
                 project.getPath().equals(":") ? project.getName() : project.getPath().substring(1));
         module.put("directory", project.getProjectDir());
         module.put("buildDirectory", project.getLayout().getBuildDirectory().getAsFile().get());
