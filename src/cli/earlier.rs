@@ -26,6 +26,9 @@ pub fn undetected(directory: &Path) -> Result<HashSet<MutantId>> {
         })?;
         outcome = report::load(&directory.join(name))?;
     }
+    if outcome.unjudged > 0 {
+        note("The last run was stopped, so some of its survivors may be missing.");
+    }
     let undetected = outcome.mutants.iter().filter(|mutant| mutant.status.is_undetected());
     Ok(undetected.map(|mutant| mutant.change.id).collect())
 }
@@ -33,7 +36,9 @@ pub fn undetected(directory: &Path) -> Result<HashSet<MutantId>> {
 /// Writes the reports. A result that says more than the new one is first copied out of its way.
 pub fn publish_keeping(publisher: &Publisher, mut outcome: Outcome, directory: &Path) -> Result<Exit> {
     let path = Format::Json.path_in(directory);
-    let may_lose = !outcome.part.is_whole() && outcome.part.shard.is_none() && publisher.writes(Format::Json);
+    let may_lose = (!outcome.part.is_whole() || outcome.unjudged > 0)
+        && outcome.part.shard.is_none()
+        && publisher.writes(Format::Json);
     if let Some(replaced) = may_lose.then(|| report::load(&path).ok()).flatten() {
         let keep = |name: &str| -> Result<String> {
             let copy = directory.join(name);
@@ -41,11 +46,12 @@ pub fn publish_keeping(publisher: &Publisher, mut outcome: Outcome, directory: &
             note(&format!("The earlier result is kept as {}.", copy.display()));
             Ok(name.into())
         };
+        let is_finished = replaced.unjudged == 0;
         match (&mut outcome.part.scope, replaced.part.scope) {
             (Scope::Rerun { earlier }, Scope::Rerun { earlier: known }) => *earlier = known,
-            (Scope::Rerun { earlier }, Scope::Whole) => *earlier = Some(keep(WHOLE)?),
+            (Scope::Rerun { earlier }, Scope::Whole) if is_finished => *earlier = Some(keep(WHOLE)?),
             (Scope::Rerun { earlier }, _) => *earlier = Some(keep(PARTIAL)?),
-            (_, Scope::Whole) => drop(keep(WHOLE)?),
+            (_, Scope::Whole) if is_finished => drop(keep(WHOLE)?),
             _ => {}
         }
     }

@@ -114,6 +114,15 @@ pub fn note(text: &str) {
 }
 
 impl ProjectArgs {
+    /// As far as that can be told without asking the build tool.
+    pub fn likely_report_dir(&self) -> PathBuf {
+        let directory = self.dir.as_deref().unwrap_or(Path::new("."));
+        let tool = self.build_tool.or(Tool::find(directory)).filter(|_| self.classes.is_empty());
+        self.report_dir
+            .clone()
+            .unwrap_or_else(|| tool.map_or(directory.join(REPORT_DIR), |tool| tool.report_dir(directory)))
+    }
+
     pub fn into_build(self) -> Result<Build> {
         self.load(None).map(|(build, _)| build)
     }

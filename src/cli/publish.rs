@@ -1,5 +1,6 @@
 //! The flags that choose reports and gates, and what they do with an outcome.
 
+use std::collections::HashMap;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use clap::Args;
 use rayon::prelude::*;
 
 use crate::exit::{Exit, bad_input};
+use crate::mutate::MutantId;
 use crate::outcome::{Outcome, Status};
 use crate::report::console::{printable, write_miss, write_summary};
 use crate::report::gates::{Gates, Limit, Measure, Miss, Percent};
@@ -44,6 +46,9 @@ pub struct PublishArgs {
 pub struct Publisher {
     formats: Vec<Format>,
     gates: Gates,
+    /// The result that new survivors are told by, and the test that detected each mutant there.
+    earlier: Option<PathBuf>,
+    pub known_killers: HashMap<MutantId, String>,
 }
 
 impl PublishArgs {
@@ -56,8 +61,19 @@ impl PublishArgs {
             (Measure::Strength, self.min_strength),
             (Measure::Coverage, self.min_coverage),
         ];
-        // Read now, since the run may replace it.
+
         let earlier = self.no_new_survivors.as_deref().map(report::load).transpose()?;
+        if let Some(path) =
+            self.no_new_survivors.as_ref().filter(|_| earlier.as_ref().is_some_and(|earlier| earlier.unjudged > 0))
+        {
+            return Err(bad_input!(
+                "{} is of a run that was stopped, and lacks some survivors. Give --no-new-survivors a finished one.",
+                path.display()
+            ));
+        }
+        let mutants = earlier.iter().flat_map(|earlier| &earlier.mutants);
+        let known_killers =
+            mutants.filter_map(|mutant| Some((mutant.change.id, mutant.detected_by.clone()?))).collect();
         let gates = Gates {
             minimums: minimums.iter().flat_map(|(measure, limits)| limits.iter().map(|&it| (*measure, it))).collect(),
             max_survivors: self.max_survivors,
@@ -68,7 +84,7 @@ impl PublishArgs {
             pitest_rounding: self.pitest_rounding,
             counts_lines_as_pitest: formats.contains(&Format::PitSummary),
         };
-        Ok(Publisher { formats, gates })
+        Ok(Publisher { formats, gates, earlier: self.no_new_survivors, known_killers })
     }
 }
 
@@ -81,6 +97,18 @@ impl Publisher {
     /// Whether a gate or a report is wrong unless the tests run, even with no mutant to judge.
     pub fn needs_coverage(&self) -> bool {
         self.needs_tests_by_block() || self.gates.minimums.iter().any(|(measure, _)| *measure == Measure::Coverage)
+    }
+
+    /// A run that replaced the result that it is held to would pass when it is repeated.
+    pub fn keep_earlier_result(&self, directory: &Path) -> Result<()> {
+        let output = Format::Json.path_in(directory).canonicalize().ok().filter(|_| self.writes(Format::Json));
+        match &self.earlier {
+            Some(earlier) if earlier.canonicalize().ok() == output => Err(bad_input!(
+                "this run would replace {}, which --no-new-survivors compares with. Copy it to another name first.",
+                earlier.display()
+            )),
+            _ => Ok(()),
+        }
     }
 
     pub fn writes(&self, format: Format) -> bool {
@@ -102,8 +130,12 @@ impl Publisher {
                 saved.display()
             ));
         }
+        // Beside the saved result, a mutabyte.json is either that one or a later run's.
         let saved = saved.canonicalize().ok();
-        self.formats.retain(|format| format.path_in(directory).canonicalize().ok() != saved);
+        let is_beside = saved.as_deref().and_then(Path::parent) == directory.canonicalize().ok().as_deref();
+        self.formats.retain(|&format| {
+            !(is_beside && format == Format::Json) && format.path_in(directory).canonicalize().ok() != saved
+        });
         Ok(self)
     }
 

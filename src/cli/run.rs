@@ -47,6 +47,10 @@ pub fn run(mut invocation: Invocation, pitest: Option<Options>) -> Result<Exit> 
     let args = arguments(&invocation)?;
     // A mistake should show before the build tool has taken its time.
     args.publish.check()?;
+    if args.scope.shard.is_some() {
+        // If this shard fails, a merge must not take its last result for its new one.
+        let _ = fs::remove_file(Format::Json.path_in(&args.scope.output_dir(&args.project.likely_report_dir())));
+    }
     crate::interrupt::listen()?;
     let (build, pitest) = &args.project.load(pitest)?;
     if let Some(options) = pitest {
@@ -70,13 +74,15 @@ fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> 
     let mut publisher = args.publish.check()?;
     require_tests(build)?;
     let settings = Settings { names_tests_by_block: publisher.needs_tests_by_block(), ..args.judging.settings() };
-    let chosen = &args.scope.choose(build, settings)?;
-    let directory = &args.scope.output_dir(build);
+    let chosen = &args.scope.choose(build, settings, &publisher.known_killers)?;
+    let directory = &args.scope.output_dir(&build.report_dir);
+    publisher.keep_earlier_result(directory)?;
     if args.scope.shard.is_some() {
         publisher.also_write(Format::Json);
     }
     // A merge may be given any gate, so one shard measures all coverage.
-    let needs_coverage = args.scope.shard.map_or(publisher.needs_coverage(), |shard| shard.number == 1);
+    let needs_coverage =
+        args.scope.shard.map_or(publisher.needs_coverage() || chosen.has_changes(), |shard| shard.number == 1);
     let log = create_log(&Build { report_dir: directory.clone(), ..build.clone() }, "workers.log")?;
     let found = Tour { build, judging: &args.judging, settings, chosen, needs_coverage, log }.go()?;
     match found.tally.require_some() {

@@ -1,7 +1,8 @@
 //! The flags that narrow a run to some of its mutants.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
@@ -55,7 +56,7 @@ impl ScopeArgs {
         })
     }
 
-    pub fn choose(&self, build: &Build, settings: Settings) -> Result<Chosen> {
+    pub fn choose(&self, build: &Build, settings: Settings, killers: &HashMap<MutantId, String>) -> Result<Chosen> {
         let request = self.request(build)?;
         if matches!(request, Request::All) && self.shard.is_none() {
             return Ok(Chosen::default());
@@ -78,14 +79,14 @@ impl ScopeArgs {
             let (count, first) = (counted(strays.len(), "changed source file"), first.display());
             note(&format!("Left out {count} that no class of this run was compiled from, such as {first}."));
         }
-        Ok(chooser.choose(settings))
+        Ok(chooser.choose(settings, killers))
     }
 
     /// Where this run's reports and log go. Shards may run side by side, so each has a folder.
-    pub fn output_dir(&self, build: &Build) -> PathBuf {
+    pub fn output_dir(&self, report_dir: &Path) -> PathBuf {
         match self.shard {
-            Some(Shard { number, count }) => build.report_dir.join(format!("shard-{number}-of-{count}")),
-            None => build.report_dir.clone(),
+            Some(Shard { number, count }) => report_dir.join(format!("shard-{number}-of-{count}")),
+            None => report_dir.to_owned(),
         }
     }
 }

@@ -8,7 +8,7 @@ use encoding_rs::UTF_8;
 use crate::mutate::{Mutant, MutantId};
 use crate::outcome::{Change, Class, Module, source_file};
 use crate::project::{Build, Program};
-use crate::report::source::{Language, Origin, Source, Sources, mark_all};
+use crate::report::source::{Language, Origin, Source, Sources, mark_all, statements};
 
 pub const SOURCE_EXTENSIONS: [&str; 4] = ["java", "kt", "groovy", "scala"];
 
@@ -58,6 +58,14 @@ impl Lines {
 }
 
 impl Found {
+    /// With the rest of each statement that has a changed line.
+    fn statements(&self) -> Lines {
+        let Lines::These(changed) = &self.lines else { return Lines::All };
+        let touched =
+            statements(&self.source).into_iter().filter(|lines| changed.range(lines.clone()).next().is_some());
+        Lines::These(touched.flatten().chain(changed.iter().copied()).collect())
+    }
+
     /// Kotlin's and Groovy's files need not lie where their package says.
     fn is_in(&self, package: &str) -> bool {
         let by_folder = || self.path.parent().is_some_and(|folder| folder.ends_with(package));
@@ -140,10 +148,13 @@ impl Changes {
         changes.iter().for_each(|change| by_origin.entry(Origin::of(change)).or_default().push(change));
         let mut ids = Vec::new();
         for (origin, changes) in by_origin {
-            for Found { lines, source, .. } in self.of_main(origin) {
+            for found @ Found { lines, source, .. } in self.of_main(origin) {
                 // In a statement of several lines, the compiler may name another than the one with the operator.
+                let statements = found.statements();
                 for (change, mark) in changes.iter().zip(mark_all(source, &changes)) {
-                    let is_changed = lines.hold(change.line.into()) || mark.is_some_and(|mark| lines.hold(mark.line));
+                    let line = change.line.into();
+                    let is_changed =
+                        mark.map_or(statements.hold(line), |mark| lines.hold(line) || lines.hold(mark.line));
                     ids.extend(is_changed.then_some(change.id));
                 }
             }
@@ -166,7 +177,8 @@ impl Changes {
     pub fn narrow(&self, classes: &mut Vec<Class>) {
         for class in &mut *classes {
             let files = self.of_main(Origin::new(&class.module, class.file.as_deref(), &class.name));
-            let is_changed = |line: u16| files.iter().any(|file| file.lines.hold(line.into()));
+            let statements: Vec<Lines> = files.into_iter().map(Found::statements).collect();
+            let is_changed = |line: u16| statements.iter().any(|lines| lines.hold(line.into()));
             class.methods.iter_mut().for_each(|method| method.lines.retain(|line| is_changed(line.number)));
             class.methods.retain(|method| !method.lines.is_empty());
             class.blocks.iter_mut().for_each(|block| block.lines.retain(|&line| is_changed(line)));

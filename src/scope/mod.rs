@@ -6,7 +6,7 @@ mod diff;
 mod git;
 mod inputs;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -35,6 +35,7 @@ pub struct Chooser<'a> {
     cards: BTreeMap<MutantId, Card>,
     on_changed_lines: HashSet<MutantId>,
     changed_tests: Vec<HashSet<String>>,
+    test_classes: HashSet<String>,
 }
 
 /// The default is a whole run.
@@ -65,7 +66,15 @@ impl Request {
 impl<'a> Chooser<'a> {
     pub fn new(build: &'a Build, request: Request, shard: Option<Shard>) -> Self {
         let shard = shard.map(|place| (place, Inputs::default()));
-        Self { build, request, shard, cards: BTreeMap::new(), on_changed_lines: HashSet::new(), changed_tests: vec![] }
+        Self {
+            build,
+            request,
+            shard,
+            cards: BTreeMap::new(),
+            on_changed_lines: HashSet::new(),
+            changed_tests: vec![],
+            test_classes: HashSet::new(),
+        }
     }
 
     /// For each project, in the build's order.
@@ -84,6 +93,8 @@ impl<'a> Chooser<'a> {
             changes.claim_strays(program);
             self.on_changed_lines.extend(changes.mutants_on_changed_lines(program, mutants));
             self.changed_tests.push(changes.test_classes(program));
+            self.test_classes
+                .extend(program.classes.iter().filter(|class| class.stored.is_test).map(|class| class.name.clone()));
         }
         if let Some((_, inputs)) = &mut self.shard {
             inputs.add_project(tester, self.build, java_release);
@@ -102,8 +113,20 @@ impl<'a> Chooser<'a> {
         changes.strays.iter().map(AsRef::as_ref).collect()
     }
 
-    pub fn choose(self, settings: Settings) -> Chosen {
+    /// Whether the test of this name, which starts with its class, has been changed or removed.
+    fn is_altered(&self, test: &str) -> bool {
+        let prefixes = test.match_indices('.').map(|(end, _)| &test[..end]).chain([test]);
+        let class = prefixes.filter(|prefix| self.test_classes.contains(*prefix)).last();
+        class.is_none_or(|class| self.changed_tests.iter().any(|changed| changed.contains(class)))
+    }
+
+    /// `killers` are from the result that a gate compares with. What a changed test killed, it may no longer execute.
+    pub fn choose(self, settings: Settings, killers: &HashMap<MutantId, String>) -> Chosen {
         let cards = &self.cards;
+        let is_orphan = |id: &MutantId| {
+            !self.on_changed_lines.contains(id) && killers.get(id).is_some_and(|test| self.is_altered(test))
+        };
+        let orphans: BTreeSet<MutantId> = cards.keys().copied().filter(is_orphan).collect();
         let unfiltered = || cards.values().filter(|card| !card.is_filtered).map(|card| card.id);
         let (scope, mut wanted, changes) = match self.request {
             Request::All => (Scope::Whole, cards.keys().copied().collect(), None),
@@ -112,7 +135,8 @@ impl<'a> Chooser<'a> {
                 (Scope::Sample { population: unfiltered().count(), seed }, deal::sample(unfiltered(), size, seed), None)
             }
             Request::Changes { source, changes } => {
-                (Scope::Changes { source, through_tests: [].into() }, self.on_changed_lines, Some(changes))
+                let wanted = self.on_changed_lines.into_iter().chain(orphans.iter().copied()).collect();
+                (Scope::Changes { source, through_tests: orphans }, wanted, Some(changes))
             }
         };
         wanted.retain(|id| cards.contains_key(id));
@@ -142,6 +166,11 @@ impl<'a> Chooser<'a> {
 impl Chosen {
     pub fn wants(&self, id: MutantId) -> bool {
         self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&id))
+    }
+
+    /// The coverage of changed lines is always measured, since a gate may be held to the saved result.
+    pub fn has_changes(&self) -> bool {
+        self.changes.is_some()
     }
 
     /// Leaves the coverage that the result is to show.

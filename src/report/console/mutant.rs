@@ -25,7 +25,7 @@ pub(super) fn openable(root: &Path, placed: Placed) -> String {
 }
 
 pub(super) fn headline(outcome: &Outcome, placed: Placed) -> String {
-    let Change { line, description, id, .. } = &placed.mutant.change;
+    let (Change { description, id, .. }, line) = (&placed.mutant.change, placed.line());
     format!("{}:{line}: {} [{id}]", openable(&outcome.root, placed), printable(description))
 }
 

@@ -9,6 +9,7 @@ mod text;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -143,6 +144,16 @@ impl Sources {
     pub fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
+}
+
+/// The first and last line of each statement. A compiler may give an instruction any of its lines.
+pub fn statements(source: &Source) -> Vec<RangeInclusive<usize>> {
+    let syntax = syntax::Syntax::of(source);
+    syntax
+        .passages()
+        .into_iter()
+        .map(|words| syntax.words[words.start].line..=syntax.words[words.end - 1].line)
+        .collect()
 }
 
 pub fn package_of(class: &str) -> &str {

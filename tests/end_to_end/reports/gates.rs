@@ -66,8 +66,10 @@ fn a_known_survivor_may_move_but_a_new_one_fails() {
     let added = "public class Client {\n    static int fee() { return 3; }\n\n";
     fixture.write("main/bank/Client.java", client.replace("public class Client {\n", added));
     fixture.compile("-g");
-    // The run replaces the very result that it is held to.
-    let output = fixture.output(&["run", "--no-new-survivors=mutabyte-report/mutabyte.json"]);
+    let refused = fixture.output(&["run", "--no-new-survivors=mutabyte-report/mutabyte.json"]);
+    assert!(text(&refused.stderr).contains("this run would replace"));
+    fs::copy(fixture.path("mutabyte-report/mutabyte.json"), fixture.path("before.json")).unwrap();
+    let output = fixture.output(&["run", "--no-new-survivors=before.json"]);
     let printed = text(&output.stdout);
     assert_eq!(output.status.code(), Some(1));
     assert!(

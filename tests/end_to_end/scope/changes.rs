@@ -94,6 +94,34 @@ fn a_changed_test_or_helper_brings_in_what_it_executes_and_only_new_survivors_co
 }
 
 #[test]
+fn what_a_removed_test_killed_is_judged_again() {
+    let fixture = &shop();
+    start_branch(fixture);
+    fixture.run(&[]);
+    fs::copy(fixture.path("mutabyte-report/mutabyte.json"), fixture.path("main.json")).unwrap();
+    edit(fixture, "test/shop/CartTest.java", "@Test\n    public void totals", "public void totals");
+    fixture.compile("-g");
+    assert_ends(&fixture.output(&["run", "--since=main", "--no-new-survivors=main.json"]), 1, "2 new survivors");
+
+    // Reports of the kept result leave the newer one as it is.
+    let newer = fs::read(fixture.path("mutabyte-report/mutabyte.json")).unwrap();
+    succeed(fixture.bare_command().args(["report", "mutabyte-report/whole.json"]));
+    assert_eq!(fs::read(fixture.path("mutabyte-report/mutabyte.json")).unwrap(), newer);
+}
+
+#[test]
+fn a_line_that_continues_a_statement_has_its_mutants_and_its_coverage() {
+    let fixture = &shop();
+    edit(fixture, CART, "price * count;", "price * count\n + 1 * 0;");
+    start_branch(fixture);
+    edit(fixture, CART, "1 * 0", "2 * 0");
+    fixture.compile("-g");
+    let outcome = fixture.run(&["--since=main", "--min-coverage=100"]);
+    assert_eq!(outcome.coverage().lines, Covered { covered: 1, total: 1 });
+    assert!(verdicts(&outcome).iter().any(|verdict| verdict.contains("MATH")), "{:?}", verdicts(&outcome));
+}
+
+#[test]
 fn what_git_cannot_answer_is_explained() {
     let fixture = &shop();
     let since = |reference: &str| {
