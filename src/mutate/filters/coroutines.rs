@@ -47,6 +47,15 @@ pub(super) fn runtime_call(body: &Body, at: usize) -> Found {
         || callee.owner == b"kotlin/coroutines/SafeContinuation"
         || callee.name == b"intercepted" && body.member(at + 1).owner == b"kotlin/coroutines/SafeContinuation"
         || callee.owner == b"kotlin/Result" && callee.name == b"constructor-impl"
-        || callee.owner == b"kotlin/ResultKt" && callee.name == b"throwOnFailure";
+        || callee.owner == b"kotlin/ResultKt" && callee.name == b"throwOnFailure" && checks_resumption(body, at);
     found.then(|| vec![at])
+}
+
+/// The source's own `getOrThrow` makes the same call.
+fn checks_resumption(body: &Body, call: usize) -> bool {
+    let can_suspend = body.method.name == b"invokeSuspend"
+        || body.parameters().any(|(_, parameter)| parameter == b"Lkotlin/coroutines/Continuation;");
+    let load = call.saturating_sub(1);
+    can_suspend
+        && body.local(load).and_then(|local| body.variable_name(local, load)).is_none_or(|name| name == b"$result")
 }

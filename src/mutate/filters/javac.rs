@@ -14,14 +14,17 @@ fn calls_close(body: &Body, position: usize) -> bool {
 }
 
 pub fn assertion(body: &Body, at: usize) -> Option<Range<usize>> {
-    if !body.matches(at, &[GETSTATIC, IFNE]) || body.member(at).name != b"$assertionsDisabled" {
+    let in_java = body.matches(at, &[GETSTATIC, IFNE]) && body.member(at).name == b"$assertionsDisabled";
+    let in_kotlin = body.matches(at, &[GETSTATIC, IFEQ]) && body.member(at).owner == b"kotlin/_Assertions";
+    if !in_java && !in_kotlin {
         return None;
     }
     // The jump may be threaded past an `else` block, so the statement ends with its own throw.
     let throws = |&position: &usize| {
         body.op(position + 1) == ATHROW && body.member(position).owner == b"java/lang/AssertionError"
     };
-    Some(at..(at..body.len()).find(throws)?)
+    let end = body.target(at + 1).filter(|&target| target > at).unwrap_or(body.len());
+    Some(at..(at..end).find(throws)?)
 }
 
 pub fn assertion_status(body: &Body, at: usize) -> Option<Range<usize>> {

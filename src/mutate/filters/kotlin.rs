@@ -44,7 +44,9 @@ impl<'c> Class<'c> {
         let is_late = body.len() <= 10 && (0..body.len()).any(|at| is_lateinit_failure(body, at));
         let is_of_companion = body.len() == 2 && body.member(0).name.ends_with(b"$cp");
         let gets = (name.starts_with(b"get") || name.starts_with(b"is"))
-            && (body.is_accessor() || is_of_companion || is_late && !(0..3).any(|at| body.is_call(at)));
+            && (body.is_accessor() && reads_own_field(body)
+                || is_of_companion
+                || is_late && !(0..3).any(|at| body.is_call(at)));
         gets && self.functions.as_ref().is_some_and(|functions| !functions.contains(&name))
             || body.parameters().last().is_some_and(|(local, _)| body.variable_name(local, 0) == Some(b"<set-?>"))
     }
@@ -52,6 +54,14 @@ impl<'c> Class<'c> {
     pub fn without_line(&self, body: &Body) -> Vec<usize> {
         (0..body.len()).filter(|&position| self.has_lines && body.line(position) == 0).collect()
     }
+}
+
+/// A getter that the source spells out usually reads a field of another name.
+fn reads_own_field(getter: &Body) -> bool {
+    // The compiler adds to the names of internal members, and of those with value classes.
+    let name = getter.method.name.split(|byte| b"$-".contains(byte)).next().unwrap_or_default();
+    let field = getter.member(getter.len().saturating_sub(2)).name;
+    name.strip_prefix(b"get").unwrap_or(name).eq_ignore_ascii_case(field)
 }
 
 fn fills_in_defaults(body: &Body) -> bool {

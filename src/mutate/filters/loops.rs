@@ -72,7 +72,9 @@ pub(super) fn counter(body: &Body, at: usize) -> Found {
     let loops = test < at || body.is_jump_target(test) && body.target(jump)? < at;
     let is_in_scope = |position: usize| body.local(at).and_then(|local| body.variable_name(local, position)).is_some();
     let is_declared_there = || is_in_scope(at) && !is_in_scope(jump.max(at + 1) + 1);
-    let in_header =
-        at > 0 && body.line(at) < body.line(at - 1) || body.line(at) == body.line(test) && is_declared_there();
+    // Code that Kotlin inlines has lines past the end of the file.
+    let is_above_body =
+        at > 0 && body.line(at) < body.line(at - 1) && (!body.is_kotlin() || body.line(at) <= body.line(jump));
+    let in_header = is_above_body || body.line(at) == body.line(test) && is_declared_there();
     (tests_counter && loops && in_header).then(|| vec![at])
 }

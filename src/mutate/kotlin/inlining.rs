@@ -190,7 +190,8 @@ impl Pairing<'_> {
     /// A copy has no return instruction, so the value is replaced where it is made.
     fn replace_result(&self, site: usize, mutation: &Mutation) -> Option<Vec<Edit>> {
         let (body, copy) = (self.body, &self.caller.body);
-        let replacing = mutation.replacement.split_last()?.1;
+        // A copy whose test the compiler has decided may have lost its result too.
+        let replacing = mutation.replacement.split_last().filter(|_| !self.has_lost_a_test())?.1;
         let returned = descriptor::return_type(body.method.descriptor);
         let mut edits = Vec::new();
         for producer in body.values().producers(site, 0) {

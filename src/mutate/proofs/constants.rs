@@ -16,6 +16,8 @@ impl Proofs<'_> {
                     body.stores_seen_by(producer)?
                 }
                 ILOAD..=ALOAD => return None,
+                // Each copy of a Kotlin inline function has a real value in this one's place.
+                _ if body.calls(producer.wrapping_sub(1), "reifiedOperationMarker") => return None,
                 _ => {
                     sources.push(producer);
                     continue;

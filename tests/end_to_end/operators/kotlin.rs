@@ -1,11 +1,13 @@
 //! Kotlin, as its real compiler writes it.
 
-use crate::support::{Fixture, JUNIT4, join_paths, succeed, tools};
+use crate::support::{Fixture, JUNIT4, files_in, join_paths, succeed, tools};
 
-fn compiled() -> Fixture {
-    let fixture = Fixture::sources_of("kotlin", &[JUNIT4, &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"]].concat());
+fn compiled(name: &str) -> Fixture {
+    let fixture = Fixture::sources_of(name, &[JUNIT4, &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"]].concat());
     let compiler = join_paths(&tools::resolve(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.3.21"]));
-    for (sources, output) in [("main", "classes"), ("test", "test-classes")] {
+    std::fs::create_dir(fixture.path("test-classes")).unwrap();
+    let parts = [("main", "classes"), ("test", "test-classes")];
+    for (sources, output) in parts.into_iter().filter(|(sources, _)| !files_in(&fixture.path(sources)).is_empty()) {
         succeed(
             tools::jdk_tool("java")
                 .args(["-XX:TieredStopAtLevel=1", "-cp"])
@@ -24,7 +26,7 @@ fn compiled() -> Fixture {
 #[test]
 #[ignore = "part of the matrix"]
 fn thorough_tests_of_kotlin_score_in_full() {
-    let fixture = compiled();
+    let fixture = compiled("kotlin");
     let outcome = fixture.check();
     assert_eq!(outcome.score.detected, outcome.score.out_of);
 
@@ -32,4 +34,14 @@ fn thorough_tests_of_kotlin_score_in_full() {
     everything.run(&[]);
     let audit = succeed(&mut everything.command(&["verify", "--sample=30"]));
     assert!(audit.ends_with("Fresh JVMs confirm 30 of 30 verdicts.\n"), "{audit}");
+}
+
+#[test]
+#[ignore = "part of the matrix"]
+fn what_only_looks_like_the_compilers_code_is_mutated() {
+    let listed = succeed(&mut compiled("kotlin_by_hand").command(&["list"]));
+    for mutant in [":7: replaced int return", ":13: Changed increment", ":21: replaced return value with null"] {
+        assert!(listed.contains(mutant), "{mutant} in {listed}");
+    }
+    assert!(!listed.contains(":25:"), "{listed}");
 }
