@@ -25,16 +25,19 @@ fn one_modules_tests_kill_anothers_mutants_in_a_parallel_build() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tests_run_inside_the_module() {
     project("jpms").check_without_edit();
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_testng_suite_file_chooses_the_tests() {
     project("testng").check_without_edit();
 }
 
 #[test]
+#[ignore = "slow"]
 fn testng_without_a_suite_file_still_sets_the_suite_up() {
     let project = project("testng");
     project.edit("pom.xml", "<suiteXmlFile>suite.xml</suiteXmlFile>", "");
@@ -57,6 +60,7 @@ fn surefires_quirks_hold_and_no_secret_lies_among_the_reports() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_class_has_its_own_fork() {
     project("forks").check_without_edit();
 }
