@@ -116,7 +116,7 @@ impl<'a> Chooser<'a> {
     /// Whether the test of this name, which starts with its class, has been changed or removed.
     fn is_altered(&self, test: &str) -> bool {
         let prefixes = test.match_indices('.').map(|(end, _)| &test[..end]).chain([test]);
-        let class = prefixes.filter(|prefix| self.test_classes.contains(*prefix)).last();
+        let class = prefixes.rev().find(|prefix| self.test_classes.contains(*prefix));
         class.is_none_or(|class| self.changed_tests.iter().any(|changed| changed.contains(class)))
     }
 
