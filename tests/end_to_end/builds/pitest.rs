@@ -76,15 +76,23 @@ fn its_aggregator_reads_our_xml() {
     let project = Project::new("single", Tool::Maven);
     project.edit("pom.xml", "</plugins>", &BLOCK.replace(">60<", ">0<"));
     succeed(&mut project.mutabyte(&["run"]));
+    // It gathers the reports of the modules that its own depends on.
+    let pom = |name: &str, rest: &str| {
+        format!(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>fixture</groupId><artifactId>{name}</artifactId><version>1</version><packaging>pom</packaging>{rest}</project>"
+        )
+    };
+    project.write("../pom.xml", pom("top", "<modules><module>project</module><module>all</module></modules>"));
+    let gathers = "<dependencies><dependency><groupId>fixture</groupId><artifactId>single</artifactId><version>1</version></dependency></dependencies>
+        <build><plugins><plugin><groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>1.30.2</version>
+        <executions><execution><phase>compile</phase><goals><goal>report-aggregate</goal></goals></execution></executions></plugin></plugins></build>";
+    project.write("../all/pom.xml", pom("all", gathers));
     let aggregate = |least: &str| {
-        project.build(&[
-            "org.pitest:pitest-maven:report-aggregate-module",
-            &format!("-DaggregatedMutationThreshold={least}"),
-        ])
+        project.build(&["--file=../pom.xml", "compile", &format!("-DaggregatedMutationThreshold={least}")])
     };
     succeed(&mut aggregate("50"));
     assert_says(
-        &project.read("target/pit-reports/shop/Prices.java.html"),
+        &project.read("../all/target/pit-reports/shop/Prices.java.html"),
         &["changed conditional boundary", "SURVIVED", "KILLED"],
     );
     assert_says(&exits_with(1, &mut aggregate("51")), &["Mutation score of 50 is below threshold of 51"]);
@@ -99,7 +107,7 @@ fn its_gradle_block_holds_too() {
     let script = format!(
         "buildscript {{ repositories.mavenCentral(); dependencies {{ classpath 'info.solidsoft.gradle.pitest:gradle-pitest-plugin:1.15.0' }} }}\n{}
         apply plugin: 'info.solidsoft.pitest'
-        pitest {{ mutators = ['MATH', 'CONDITIONALS_BOUNDARY']; outputFormats = ['XML']; mutationThreshold = 60; timeoutFactor = 2 }}",
+        pitest {{ mutators = ['MATH', 'CONDITIONALS_BOUNDARY']; outputFormats = ['XML']; mutationThreshold = 60; timeoutFactor = 2.5 }}",
         project.read("build.gradle")
     );
     project.write("build.gradle", script);

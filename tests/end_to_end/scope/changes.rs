@@ -65,12 +65,12 @@ fn a_moved_file_and_new_line_endings_change_no_line() {
 }
 
 #[test]
-fn a_line_without_mutants_runs_the_tests_only_for_a_coverage_gate() {
+fn a_line_without_mutants_still_has_its_coverage_measured() {
     let fixture = &shop();
     start_branch(fixture);
     touch(fixture, "main/shop/Tax.java", "Object unused");
-    let outcome = fixture.run(&["--since=main", "--jvm-arg=-Xnonsense"]);
-    assert_eq!((outcome.mutants.len(), outcome.coverage().lines), (0, Covered::default()));
+    let outcome = fixture.run(&["--since=main"]);
+    assert_eq!((outcome.mutants.len(), outcome.coverage().lines.total), (0, 1));
 
     touch(fixture, "main/shop/Tax.java", "public class Tax");
     touch(fixture, CART, "public class Cart");
