@@ -74,7 +74,8 @@ fn its_maven_block_holds_where_we_have_no_setting() {
 #[ignore = "downloads Pitest"]
 fn its_aggregator_reads_our_xml() {
     let project = Project::new("single", Tool::Maven);
-    project.edit("pom.xml", "</plugins>", &BLOCK.replace(">60<", ">0<"));
+    // It cannot read the elements of a full matrix.
+    project.edit("pom.xml", "</plugins>", &BLOCK.replace(">60<", ">0<").replace("Matrix>true", "Matrix>false"));
     succeed(&mut project.mutabyte(&["run"]));
     // It gathers the reports of the modules that its own depends on.
     let pom = |name: &str, rest: &str| {
