@@ -150,6 +150,21 @@ impl Project {
             "pluginManagement {{ repositories {{ maven {{ url = uri(\"{}\"); content {{ includeGroup(\"org.mutabyte\") }} }}; mavenCentral() }} }}",
             shared("maven").display()
         );
+        // Gradle is stricter with the local repository than with any other.
+        let repository = if dsl.is_empty() {
+            self.write(
+                "gradle.properties",
+                format!(
+                    "{}\nsystemProp.maven.repo.local={}",
+                    fs::read_to_string(self.path("gradle.properties")).unwrap_or_default(),
+                    shared("maven").display()
+                ),
+            );
+            "pluginManagement.repositories { mavenLocal { content { includeGroup 'org.mutabyte' } }; mavenCentral() }"
+                .into()
+        } else {
+            repository
+        };
         let settings = format!("settings.gradle{dsl}");
         let rest = self.read(&settings).split_once('\n').unwrap().1.to_owned();
         self.write(&settings, format!("{repository}\n{rest}"));
