@@ -10,7 +10,7 @@ use super::rules::{Hearing, Judge};
 use super::{Verdict, is_ours};
 use crate::baseline::Health;
 use crate::jvm::protocol::{Ending, NodeId, Setback};
-use crate::plan::{Rung, Stage, isolate};
+use crate::plan::{Rung, Stage, isolate, shares_arguments_in};
 
 /// Each hang or crash costs up to a second, or a JVM, and a mutant that hangs one test tends to hang all.
 const MAX_HANGS: usize = 3;
@@ -90,7 +90,8 @@ impl Judge<'_> {
         let Some(suspects) = failures(Some(switch), stage.tests.clone())?.filter(|failed| !failed.is_empty()) else {
             return Ok(Some(Vec::new()));
         };
-        let mut units: Vec<NodeId> = suspects.iter().map(|&node| tree.unit_of(node)).collect();
+        let with_siblings = |unit: NodeId| shares_arguments_in(tree, unit).unwrap_or(unit);
+        let mut units: Vec<NodeId> = suspects.iter().map(|&node| with_siblings(tree.unit_of(node))).collect();
         units.dedup();
         let Some(innocent) = failures(None, units.clone())? else { return Ok(Some(Vec::new())) };
         if is_warm && !innocent.is_empty() {

@@ -11,6 +11,9 @@ const BATCH_SIZES: [usize; 6] = [1, 1, 2, 8, 32, 128];
 /// A framework compares each invocation with each selected one.
 const MAX_SELECTED_SIBLINGS: usize = 200;
 
+const IMMUTABLE: &str =
+    "boolean byte char short int long float double Boolean Byte Character Short Integer Long Float Double String Class";
+
 pub fn alone(tree: &Tree, unit: NodeId) -> Launch {
     Launch { root: tree.root_of(unit), selected: vec![unit] }
 }
@@ -45,9 +48,31 @@ pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
                 (batch, rest) = rest.split_at(size.min(rest.len()));
                 launches.extend(by_class(tree, batch));
             }
+            let sharing =
+                outermost(tree, stage.tests.iter().filter_map(|&test| shares_arguments_in(tree, test)).collect());
+            let has_run = |parent: &NodeId| launches.iter().any(|launch| launch.selected.contains(parent));
+            let last: Vec<NodeId> = sharing.into_iter().filter(|parent| !has_run(parent)).collect();
+            launches.extend(by_class(tree, &last));
             launches
         }
     }
+}
+
+/// The container of an invocation, if its siblings may be given the same changeable objects. One can then fail
+/// only after another, so they run together before a mutant survives.
+pub fn shares_arguments_in(tree: &Tree, test: NodeId) -> Option<NodeId> {
+    let (node, parent) = (&tree.nodes[test], tree.nodes[test].parent?);
+    let may_share = if node.id.contains(":#") {
+        // Jupiter's ids list the types of a method's parameters.
+        let types = tree.nodes[parent].id.rsplit_once('(').map_or("", |(_, types)| types.trim_end_matches([')', ']']));
+        types
+            .split(", ")
+            .any(|name| !IMMUTABLE.split(' ').any(|known| name.strip_prefix("java.lang.").unwrap_or(name) == known))
+    } else {
+        // As JUnit 4 names a parameterised test.
+        node.id.contains("](")
+    };
+    (may_share && !tree.nodes[parent].needs_fresh).then_some(parent)
 }
 
 /// Classes come in the order of their first test.

@@ -14,7 +14,7 @@ use crate::mutate::Mutant;
 pub use crate::outcome::Selection;
 use crate::project::Program;
 use crate::weave::Woven;
-pub use launches::{alone, isolate, launches};
+pub use launches::{alone, isolate, launches, shares_arguments_in};
 
 /// What a launch through the framework costs beyond its tests.
 const LAUNCH_COST: Duration = Duration::from_micros(300);

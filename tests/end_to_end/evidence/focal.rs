@@ -95,3 +95,12 @@ fn the_matrix_changes_no_verdict() {
         }
     }
 }
+
+#[test]
+fn an_invocation_that_fails_only_after_another_is_a_killer() {
+    let fixture = Fixture::new("shared_arguments", crate::support::JUNIT5);
+    fixture.check();
+    let outcome = fixture.run(&["--matrix"]);
+    let killers = outcome.test_names(&outcome.mutants[0].matrix.as_ref().unwrap().killers);
+    assert_eq!(killers.map(|name| name.rsplit_once('#').unwrap().1).collect::<Vec<_>>(), ["2]", "4]"]);
+}
