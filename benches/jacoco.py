@@ -11,8 +11,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from corpus import DEPENDENCY_PLUGIN, Subject, run
+from cost import measure
 from subjects import RESULTS, choose, parser
-from tools import measure, mutabyte_command
+from tools import mutabyte_command
 
 AGENT = "org.jacoco:org.jacoco.agent:0.8.13:jar:runtime"
 REPORTER = "org.jacoco:org.jacoco.cli:0.8.13:jar:nodeps"

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpus import Subject
+from cost import measure
 from subjects import RESULTS, choose, parser
-from tools import measure, mutabyte_command
+from tools import mutabyte_command
 
 SELECTIONS = ["covering", "focal", "class", "all"]
 MIN_FOCAL_SHARE = 0.8

@@ -1,62 +1,22 @@
-"""Runs Pitest or Mutabyte on a subject, and measures the whole process tree."""
+"""Runs Pitest or Mutabyte on a subject."""
 
 from __future__ import annotations
 
-import json
 import os
-import subprocess
-import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus import Subject, pitest_class_path
+from cost import Cost, measure
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 MUTABYTE = REPOSITORY / "target/release/mutabyte"
-SAMPLE_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    peak_megabytes: float
-
-
-def tree_resident_bytes(pid: int) -> int:
-    try:
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        lists = [file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")]
-    except OSError:  # It has just ended.
-        return 0
-    children = " ".join(lists).split()
-    return pages * os.sysconf("SC_PAGESIZE") + sum(tree_resident_bytes(int(c)) for c in children)
-
-
-def measure(command: Sequence[str], cwd: Path, report: Path) -> Cost:
-    report.mkdir(exist_ok=True)
-    peak = 0
-    with (report / "output.log").open("w") as log:
-        start = time.monotonic()
-        process = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=subprocess.STDOUT)
-        while process.returncode is None:
-            peak = max(peak, tree_resident_bytes(process.pid))
-            try:
-                process.wait(SAMPLE_SECONDS)
-            except subprocess.TimeoutExpired:
-                continue
-        cost = Cost(time.monotonic() - start, peak / 2**20)
-    if process.returncode != 0:
-        raise SystemExit(f"exit {process.returncode}: see {report / 'output.log'}")
-    (report / "cost.json").write_text(json.dumps(asdict(cost)))
-    return cost
 
 
 def run_pitest(subject: Subject, reuse: bool) -> Cost:
     root, libraries = subject.root, subject.libraries()
     report = root / "pitest"
     if reuse and (report / "cost.json").exists():
-        return Cost(**json.loads((report / "cost.json").read_text()))
+        return Cost.saved(report)
     pitest = pitest_class_path(any("junit-platform" in jar.name for jar in libraries))
     # The subject goes first: Pitest's own Commons Lang would shadow it.
     class_path = [root / "classes", root / "test-classes", *libraries, *pitest]
