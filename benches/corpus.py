@@ -7,14 +7,21 @@ import re
 import shutil
 import subprocess
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 DOWNLOADS = Path(__file__).resolve().parent / "downloads"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1"
-PITEST = "org.pitest:pitest-command-line:1.30.2"
-PITEST_JUNIT5 = "org.pitest:pitest-junit5-plugin:1.2.3"
+PITEST_VERSION = "1.30.2"
+PITEST_JUNIT5_VERSION = "1.2.3"
+PITEST = f"org.pitest:pitest-command-line:{PITEST_VERSION}"
+PITEST_JUNIT5 = f"org.pitest:pitest-junit5-plugin:{PITEST_JUNIT5_VERSION}"
+JUPITER = [
+    "org.junit.jupiter:junit-jupiter:5.13.4",
+    "org.junit.platform:junit-platform-launcher:1.13.4",
+]
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,20 @@ class Subject:
     target_tests: str
     exclude_tests: str = ""
     jvm_args: Sequence[str] = ()
+    variant: str = ""
 
     @property
     def root(self) -> Path:
         return DOWNLOADS / self.name
+
+    def report(self, tool: str) -> Path:
+        return self.root / self.variant / tool
+
+    def narrowed(self, globs: str | None) -> Subject:
+        """Its reports lie apart, so that they never pass for those of the whole."""
+        if not globs:
+            return self
+        return replace(self, target_classes=globs, variant=f"only-{zlib.crc32(globs.encode()):x}")
 
     def libraries(self) -> list[Path]:
         """Lays out classes/, test-classes/, sources/ and work/ on first use."""
@@ -46,11 +63,11 @@ def run(*command: str | Path, cwd: Path | None = None) -> None:
     subprocess.run([str(part) for part in command], cwd=cwd, check=True)
 
 
-def pom_class_path(pom: Path) -> list[Path]:
-    listing = pom.with_suffix(".classpath")
+def pom_class_path(pom: Path, listing: Path | None = None) -> list[Path]:
+    listing = listing or pom.with_suffix(".classpath")
     goal = f"{DEPENDENCY_PLUGIN}:build-classpath"
     run("mvn", "-q", "-B", "-f", pom, goal, f"-Dmdep.outputFile={listing}")
-    return [Path(entry) for entry in listing.read_text().split(os.pathsep)]
+    return [Path(entry) for entry in listing.read_text().split(os.pathsep) if entry]
 
 
 def resolve(folder: Path, *coordinates: str) -> list[Path]:
@@ -77,6 +94,15 @@ def download(folder: Path, coordinate: str) -> Path:
     return folder / f"{'-'.join([artifact, version, *classifier])}.{extension}"
 
 
+def with_launcher(root: Path, jars: list[Path]) -> list[Path]:
+    """Adds the JUnit launcher that a build tool would supply."""
+    engine = next((jar for jar in jars if jar.name.startswith("junit-platform-engine")), None)
+    if engine is None or any(jar.name.startswith("junit-platform-launcher") for jar in jars):
+        return jars
+    launcher = f"org.junit.platform:junit-platform-launcher:{engine.parent.name}:jar"
+    return [*jars, download(root, launcher)]
+
+
 def commons(coordinate: str) -> Callable[[Path], list[Path]]:
     def fetch(root: Path) -> list[Path]:
         for suffix, folder in [
@@ -86,18 +112,14 @@ def commons(coordinate: str) -> Callable[[Path], list[Path]]:
         ]:
             with zipfile.ZipFile(download(root, f"{coordinate}:jar{suffix}")) as jar:
                 jar.extractall(root / folder)
-        # Some tests open their resources by a path relative to the project.
+        # Some tests open their resources, or the sources, by a path relative to the project.
         resources = root / "work/src/test/resources"
         shutil.copytree(root / "test-classes", resources, ignore=shutil.ignore_patterns("*.class"))
+        shutil.copytree(root / "sources", root / "work/src/main/java")
         # An older release of the subject may come in through its own test dependencies.
         subject = re.compile(rf"{coordinate.split(':')[1]}-\d")
         jars = pom_class_path(download(root, f"{coordinate}:pom"))
-        jars = [jar for jar in jars if not subject.match(jar.name)]
-        if not any(jar.name.startswith("junit-platform-launcher") for jar in jars):
-            engine = next(jar for jar in jars if jar.name.startswith("junit-platform-engine"))
-            launcher = f"org.junit.platform:junit-platform-launcher:{engine.parent.name}:jar"
-            jars.append(download(root, launcher))
-        return jars
+        return with_launcher(root, [jar for jar in jars if not subject.match(jar.name)])
 
     return fetch
 
@@ -164,11 +186,7 @@ def jsoup(root: Path) -> list[Path]:
         for file in list(tests.rglob(f"{pattern}.java")):
             file.unlink()
     jars = resolve(
-        root,
-        "org.junit.jupiter:junit-jupiter:5.13.4",
-        "org.junit.platform:junit-platform-launcher:1.13.4",
-        "com.google.code.findbugs:jsr305:3.0.2",
-        "com.google.code.gson:gson:2.9.1",
+        root, *JUPITER, "com.google.code.findbugs:jsr305:3.0.2", "com.google.code.gson:gson:2.9.1"
     )
     compile_project(root, upstream / "src/main/java", tests, jars, "UTF-8")
     for part, output in [("main", "classes"), ("test", "test-classes")]:
@@ -189,6 +207,8 @@ def packages(prefix: str, names: str) -> str:
     return ",".join(f"{prefix}.{name}.*" for name in names.split())
 
 
+CLI = "commons-cli:commons-cli:1.11.0"
+TEXT = packages("org.apache.commons.text", "diff matcher similarity translate")
 CODEC = packages("org.apache.commons.codec", "language net")
 LANG = packages("org.apache.commons.lang3", "builder math mutable tuple")
 LANG_OPENS = ["java.lang", "java.lang.reflect", "java.util", "java.time", "java.time.chrono"]
@@ -196,7 +216,7 @@ LANG_OPENS = ["java.lang", "java.lang.reflect", "java.util", "java.time", "java.
 SUBJECTS = [
     Subject(
         "cli",
-        commons("commons-cli:commons-cli:1.11.0"),
+        commons(CLI),
         "org.apache.commons.cli.*",
         "org.apache.commons.cli.*",
         # These compare URLs, which looks up hosts.
@@ -235,6 +255,20 @@ SUBJECTS = [
     ),
 ]
 
+# Never tune on these: they show how far the figures above carry.
+UNSEEN = [
+    # Its tests use Mockito throughout.
+    Subject(
+        "dbutils",
+        commons("commons-dbutils:commons-dbutils:1.8.1"),
+        "org.apache.commons.dbutils.*",
+        "org.apache.commons.dbutils.*",
+    ),
+    Subject("text", commons("org.apache.commons:commons-text:1.14.0"), TEXT, TEXT, "*.jmh.*"),
+]
+
+KNOWN = {subject.name: subject for subject in SUBJECTS + UNSEEN}
+
 if __name__ == "__main__":
-    for subject in SUBJECTS:
+    for subject in KNOWN.values():
         subject.libraries()

@@ -100,7 +100,7 @@ def by_mutabyte(subject: Subject, binary: str) -> dict[Method, Figures]:
     folder = RESULTS / f"{subject.name}-coverage"
     # Coverage does not depend on the mutants, so a few will do.
     flags = ["--operators=INCREMENTS", "--format=json", "--no-cache", f"--report-dir={folder}"]
-    measure([binary, *mutabyte_command(subject, "run", *flags)[1:]], subject.root / "work", folder)
+    measure(mutabyte_command(subject, "run", *flags, binary=binary), subject.root / "work", folder)
     figures = {}
     for owner in json.loads((folder / "mutabyte.json").read_text())["classes"]:
         for method in owner["methods"]:

@@ -41,7 +41,7 @@ def main() -> None:
 def judge(subject: Subject, selection: str, binary: str) -> Result:
     folder = RESULTS / f"{subject.name}-{selection}"
     flags = ["--format=json", "--no-cache", f"--selection={selection}", f"--report-dir={folder}"]
-    command = [binary, *mutabyte_command(subject, "run", *flags)[1:]]
+    command = mutabyte_command(subject, "run", *flags, binary=binary)
     cost = measure(command, subject.root / "work", folder)
     outcome = json.loads((folder / "mutabyte.json").read_text())
     mutants: list[dict[str, Any]] = outcome["mutants"]

@@ -19,7 +19,7 @@ def cpu_seconds(binary: str, subject: Subject, *flags: str) -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    command = [binary, *mutabyte_command(subject, "run", "--no-cache", "--jobs=1", *flags)[1:]]
+    command = mutabyte_command(subject, "run", "--no-cache", "--jobs=1", *flags, binary=binary)
     before = spent()
     subprocess.run(command, cwd=subject.root / "work", check=True, capture_output=True)
     return spent() - before
