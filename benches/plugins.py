@@ -9,6 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from builds import our_maven_plugin, version_of
 from subjects import RESULTS
 from tools import MUTABYTE, REPOSITORY
 
@@ -42,11 +43,8 @@ def report(tool: str, folder: Path, own: list[str], with_plugin: list[str]) -> N
 
 
 def main() -> None:
-    version = subprocess.check_output([MUTABYTE, "--version"], text=True).split()[1]
-    plugin = (
-        "<plugin><groupId>org.mutabyte</groupId><artifactId>mutabyte-maven-plugin</artifactId>"
-        f"<version>{version}</version></plugin></plugins>"
-    )
+    version = version_of(MUTABYTE)
+    plugin = f"{our_maven_plugin(version)}</plugins>"
     maven = copy_with("maven", {"pom.xml": ("</plugins>", plugin)})
     report("maven", maven, ["mvn", "-B", "process-test-classes"], ["mvn", "-B", "mutabyte:run"])
     edits = {
