@@ -32,6 +32,8 @@ struct Gauges<'a> {
     /// The mutants without probes of their own, by their method's counter, and the reverse.
     by_method: HashMap<usize, Vec<usize>>,
     method_of: HashMap<usize, usize>,
+    /// For each mutant that changes only a result, its method's counter.
+    result_of: Vec<Option<usize>>,
 }
 
 impl Gauges<'_> {
@@ -55,6 +57,15 @@ impl Gauges<'_> {
         self.woven.placements[mutant].as_ref().is_some_and(|placement| placement.probe.infected(reached, signal))
     }
 
+    /// Whether the mutant changes only a result, and each caller in these samples dropped that.
+    fn is_discarded<'s>(&self, mutant: usize, samples: impl IntoIterator<Item = &'s Sample>) -> bool {
+        self.result_of[mutant].is_some_and(|method| {
+            samples
+                .into_iter()
+                .all(|sample| sample.count(method) == sample.count(self.woven.counters.discarded(method)))
+        })
+    }
+
     /// For each mutant that the node reached: whether it infected, and whether only at first.
     fn of_node(&self, node: &Node) -> Vec<(usize, bool, bool)> {
         let mut reached: Vec<usize> =
@@ -62,6 +73,9 @@ impl Gauges<'_> {
         reached.sort_unstable();
         reached.dedup();
         let judge = |mutant: usize| {
+            if self.is_discarded(mutant, node.samples.iter().flatten()) {
+                return (mutant, false, false);
+            }
             let [first, second, third, alone] =
                 [Pass::First, Pass::Second, Pass::Third, Pass::Alone].map(|pass| self.read(mutant, node.sample(pass)));
             // Randomness changes the counts from each run to the next; a cache only after the first.
@@ -78,10 +92,14 @@ impl Gauges<'_> {
 
 impl Evidence {
     pub fn gather(probed: &Probed, program: &Program, mutants: &[&Mutant], woven: &Woven) -> Vec<Self> {
-        let mut gauges = Gauges { woven, by_method: HashMap::new(), method_of: HashMap::new() };
+        let mut gauges = Gauges { woven, by_method: HashMap::new(), method_of: HashMap::new(), result_of: Vec::new() };
         for (number, mutant) in mutants.iter().enumerate() {
-            if woven.placements[number].as_ref().is_some_and(|placement| placement.probe == Probe::WhenMethodRuns) {
-                let counter = program.classes[mutant.class].first_method + mutant.method;
+            let probe = woven.placements[number].as_ref().map(|placement| placement.probe);
+            let counter = program.classes[mutant.class].first_method + mutant.method;
+            gauges
+                .result_of
+                .push((probe == Some(Probe::WhenResultDiffers) && mutant.methods().len() == 1).then_some(counter));
+            if probe == Some(Probe::WhenMethodRuns) {
                 gauges.by_method.entry(counter).or_default().push(number);
                 gauges.method_of.insert(number, counter);
             }
@@ -99,7 +117,9 @@ impl Evidence {
             for mutant in gauges.reached_in(&initializer.sample) {
                 all[mutant].reached_by_initializer = true;
                 all[mutant].triggers.extend(initializer.trigger);
-                if gauges.infected(mutant, gauges.read(mutant, Some(&initializer.sample))) {
+                if gauges.infected(mutant, gauges.read(mutant, Some(&initializer.sample)))
+                    && !gauges.is_discarded(mutant, [&initializer.sample])
+                {
                     all[mutant].initializers.extend(program.find(initializer.class.as_bytes()));
                 }
             }

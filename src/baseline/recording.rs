@@ -25,6 +25,7 @@ pub struct Sample {
     /// The coverage probes that were hit, kept apart so that they bear on no verdict. Empty in a repeated pass.
     pub covered: Vec<u32>,
     pub failure: Option<String>,
+    pub arguments: Vec<u8>,
 }
 
 impl Sample {
@@ -225,11 +226,12 @@ impl Recordings {
                     initializing.clear();
                     open.push(suite.start(id, display_name, kind, open.last().copied()));
                 }
-                Event::Finished { id, failure } => {
+                Event::Finished { id, failure, arguments } => {
                     initializing.clear();
                     let Some(&node) = suite.by_id.get(&id) else { continue };
                     let sample = suite.sample(node, pass);
                     sample.failure = sample.failure.take().or(failure);
+                    sample.arguments = arguments;
                     // A launch that is cut short leaves its inner nodes open.
                     open.retain(|&other| other != node && node != 0);
                     unchecked.push(node);

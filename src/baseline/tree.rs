@@ -7,6 +7,29 @@ use std::time::Duration;
 use super::recording::{Pass, Sample, Suite};
 use crate::jvm::protocol::{NodeId, NodeKind};
 
+const IMMUTABLE: [&str; 18] = [
+    "boolean",
+    "byte",
+    "char",
+    "short",
+    "int",
+    "long",
+    "float",
+    "double",
+    "Boolean",
+    "Byte",
+    "Character",
+    "Short",
+    "Integer",
+    "Long",
+    "Float",
+    "Double",
+    "String",
+    "Class",
+];
+/// Such a test waits until the cheaper ones have had their chance.
+const SLOW: Duration = Duration::from_millis(100);
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Health {
     Sound,
@@ -35,6 +58,10 @@ pub struct Node {
     pub is_uneven: bool,
     /// So did its later runs: it is random, or depends on the time.
     pub is_noisy: bool,
+    /// Not empty if it is an invocation that had the same plain values each time, and can be called with them.
+    pub arguments: Vec<u8>,
+    /// It is an invocation whose siblings may be given the same changeable objects.
+    shares_arguments: bool,
     pub(super) samples: [Option<Sample>; 4],
     pub(super) changed_state: BTreeSet<String>,
 }
@@ -64,6 +91,15 @@ pub struct Tree {
 }
 
 impl Node {
+    pub fn is_slow(&self) -> bool {
+        self.cost > SLOW
+    }
+
+    /// Whether its result counts.
+    pub fn is_usable(&self) -> bool {
+        self.health != Health::Red
+    }
+
     pub(super) fn sample(&self, pass: Pass) -> Option<&Sample> {
         self.samples[pass as usize].as_ref()
     }
@@ -114,7 +150,13 @@ impl Tree {
                 _ => Health::Red,
             };
             self.warm_up = self.warm_up.max(longest.saturating_sub(cost));
+            let arguments = first
+                .map(|first| &first.arguments)
+                .filter(|&first| second.is_some() && samples().all(|sample| sample.arguments == *first));
             self.nodes.push(Node {
+                arguments: arguments.cloned().unwrap_or_default(),
+                shares_arguments: parent
+                    .is_some_and(|parent| may_share_arguments(&observed.id, &self.nodes[parent].id)),
                 id: observed.id,
                 display_name: observed.display_name,
                 kind: observed.kind,
@@ -190,7 +232,7 @@ impl Tree {
     }
 
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
-        self.classes.iter().map(|class| class.nodes.start).filter(|&root| self.nodes[root].health != Health::Red)
+        self.classes.iter().map(|class| class.nodes.start).filter(|&root| self.nodes[root].is_usable())
     }
 
     /// The node, then its containers.
@@ -209,6 +251,11 @@ impl Tree {
         self.lineage(node).filter(|&ancestor| self.nodes[ancestor].kind == NodeKind::Atomic).last().unwrap_or(node)
     }
 
+    /// The container of an invocation that can fail only after a sibling has changed an argument.
+    pub fn shares_arguments_in(&self, test: NodeId) -> Option<NodeId> {
+        self.nodes[test].parent.filter(|&parent| self.nodes[test].shares_arguments && !self.nodes[parent].needs_fresh)
+    }
+
     /// As Pitest names tests.
     pub fn name(&self, node: NodeId) -> String {
         let (class, id) = (&self.class_of(node).name, &self.nodes[node].id);
@@ -216,7 +263,7 @@ impl Tree {
     }
 
     pub fn usable_tests(&self) -> usize {
-        self.nodes.iter().filter(|node| node.kind == NodeKind::Test && node.health != Health::Red).count()
+        self.nodes.iter().filter(|node| node.kind == NodeKind::Test && node.is_usable()).count()
     }
 
     /// The name and failure of each test that fails without a mutant.
@@ -225,4 +272,14 @@ impl Tree {
         red.filter_map(|node| Some((self.name(node), self.nodes[node].failure()?.to_owned())))
             .chain(self.crashed.iter().cloned())
     }
+}
+
+fn may_share_arguments(id: &str, parent_id: &str) -> bool {
+    if !id.contains(":#") {
+        // As JUnit 4 names a parameterised test.
+        return id.contains("](");
+    }
+    // Jupiter's ids list the types of a method's parameters.
+    let types = parent_id.rsplit_once('(').map_or("", |(_, types)| types.trim_end_matches([')', ']']));
+    types.split(", ").any(|name| !IMMUTABLE.contains(&name.strip_prefix("java.lang.").unwrap_or(name)))
 }

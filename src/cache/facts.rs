@@ -58,7 +58,9 @@ impl Facts {
         let number = |(class, method): (usize, usize)| program.classes[class].first_method + method;
         // A recording is of use only with the same probes.
         let mut probes: Vec<u64> = vec![0; program.method_count];
-        let mut counters: Vec<Vec<u32>> = (0..program.method_count as u32).map(|method| vec![method]).collect();
+        let mut counters: Vec<Vec<u32>> = (0..program.method_count)
+            .map(|method| vec![method as u32, woven.counters.discarded(method) as u32])
+            .collect();
         for (index, mutant) in mutants.iter().enumerate() {
             let probe = woven.placements[index].as_ref().map(|placement| placement.probe as u8);
             let change = (mutant.operator.name, &mutant.description, &mutant.sites, probe);

@@ -52,6 +52,11 @@ pub fn class_name(field: &[u8]) -> Option<&[u8]> {
     field.strip_prefix(b"L")?.strip_suffix(b";")
 }
 
+/// Whether all of a method's parameters are primitives or strings.
+pub fn takes_only_values(method: &[u8]) -> bool {
+    parameters(method).all(|parameter| parameter.len() == 1 || parameter == b"Ljava/lang/String;")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -69,6 +69,18 @@ impl Type {
     }
 }
 
+impl Locals {
+    /// Turns the locals of the frame before into this frame's.
+    pub fn apply_to(&self, declared: &mut Vec<Type>) {
+        match self {
+            Self::Same => {}
+            Self::Chop(count) => declared.truncate(declared.len().saturating_sub((*count).into())),
+            Self::Append(types) => declared.extend(types),
+            Self::Full(types) => declared.clone_from(types),
+        }
+    }
+}
+
 impl Frame {
     /// The positions of the `new` instructions that this frame names.
     pub fn uninitialized_mut(&mut self) -> impl Iterator<Item = &mut usize> {

@@ -28,6 +28,7 @@ pub use encode::TooLarge;
 pub use insn::{Insn, Operand, Switch};
 pub use pool::{Constant, MemberRef, Pool, text};
 pub use stack::{duplication, effect, stack_depths};
+pub use typing::local_kinds;
 pub use values::{Consumer, Values};
 
 const MAGIC: u32 = 0xCAFE_BABE;
@@ -38,6 +39,7 @@ pub mod access {
     pub const FINAL: u16 = 0x0010;
     pub const SYNCHRONIZED: u16 = 0x0020;
     pub const VOLATILE: u16 = 0x0040;
+    pub const NATIVE: u16 = 0x0100;
     pub const INTERFACE: u16 = 0x0200;
     pub const ABSTRACT: u16 = 0x0400;
     pub const SYNTHETIC: u16 = 0x1000;

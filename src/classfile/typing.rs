@@ -3,7 +3,7 @@
 //! No class hierarchy is needed, as long as the edit makes no real merge: the types that fall
 //! through to a new target must be at least as general as those that jump to it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
 
@@ -52,12 +52,7 @@ fn all_frames(class: &mut ClassFile, method: usize, code: &Code, needs_frame: &[
     for (position, insn) in code.insns.iter().enumerate() {
         let old_frame = old_frames.next_if(|frame| frame.at == position);
         if let Some(frame) = old_frame {
-            match &frame.locals {
-                Locals::Same => {}
-                Locals::Chop(count) => declared.truncate(declared.len().saturating_sub((*count).into())),
-                Locals::Append(types) => declared.extend(types),
-                Locals::Full(types) => declared.clone_from(types),
-            }
+            frame.locals.apply_to(&mut declared);
             state = Some(State { locals: to_words(&declared), stack: to_words(&frame.stack) });
         }
         let mut current = state.or(jumped_from.remove(&position)).context(UNVERIFIABLE)?;
@@ -79,6 +74,33 @@ fn all_frames(class: &mut ClassFile, method: usize, code: &Code, needs_frame: &[
         state = falls_through(insn.op).then_some(current);
     }
     Ok(frames)
+}
+
+/// The locals, each with its [`descriptor::kind`], at those of the positions that have a frame with an empty
+/// stack and no object under construction.
+pub fn local_kinds(
+    class: &ClassFile,
+    method: usize,
+    code: &Code,
+    positions: &BTreeSet<usize>,
+) -> BTreeMap<usize, Vec<(u16, u8)>> {
+    const BY_KIND: [Type; 5] = [Type::Int, Type::Long, Type::Float, Type::Double, Type::Null];
+    let member = &class.methods[method];
+    let this = if member.name == b"<init>" { Type::UninitializedThis } else { Type::Null };
+    let parameters =
+        descriptor::parameters(member.descriptor).map(|field| BY_KIND[usize::from(descriptor::kind(field))]);
+    let mut declared: Vec<Type> = (!member.is(access::STATIC)).then_some(this).into_iter().chain(parameters).collect();
+    let mut kinds = BTreeMap::new();
+    for frame in code.frames().iter().take_while(|frame| Some(&frame.at) <= positions.last()) {
+        frame.locals.apply_to(&mut declared);
+        let is_unfinished = |entry: &Type| matches!(entry, Type::UninitializedThis | Type::Uninitialized(_));
+        if positions.contains(&frame.at) && frame.stack.is_empty() && !declared.iter().any(is_unfinished) {
+            let locals = (0..=u16::MAX).zip(to_words(&declared)).filter(|(_, word)| *word != Type::Top);
+            let kind = |word| BY_KIND[..4].iter().take_while(|&&known| known != word).count() as u8;
+            kinds.insert(frame.at, locals.map(|(local, word)| (local, kind(word))).collect());
+        }
+    }
+    kinds
 }
 
 fn parameter_types(class: &mut ClassFile, method: usize) -> Result<Vec<Type>> {

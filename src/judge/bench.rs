@@ -270,6 +270,7 @@ impl Jvm {
                     display_name: &known.display_name,
                     steps: known.steps,
                     time: known.longest,
+                    arguments: &known.arguments,
                 }
             };
             let nodes: Vec<_> = class.nodes.clone().map(describe).collect();

@@ -152,6 +152,9 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn killed(&self, (class, method): Neighbourhood, killer: NodeId) {
+        if self.tree.nodes[killer].is_slow() {
+            return;
+        }
         let mut learned = self.learned();
         for neighbourhood in [(class, method), (class, None)] {
             let killers = learned.killers.entry(neighbourhood).or_default();

@@ -8,9 +8,8 @@ use anyhow::Result;
 use super::bench::{Switch, Trial};
 use super::rules::{Hearing, Judge};
 use super::{Verdict, is_ours};
-use crate::baseline::Health;
 use crate::jvm::protocol::{Ending, NodeId, Setback};
-use crate::plan::{Rung, Stage, isolate, shares_arguments_in};
+use crate::plan::{Rung, Stage, isolate};
 
 /// Each hang or crash costs up to a second, or a JVM, and a mutant that hangs one test tends to hang all.
 const MAX_HANGS: usize = 3;
@@ -83,14 +82,14 @@ impl Judge<'_> {
             let (place, limits, launches) = (attempt.place, attempt.limits, &attempt.launches);
             let report = self.bench.run(Trial { place, mutant, limits, launches, set_aside, may_fail: &may_fail })?;
             verdict.tests_run += if mutant.is_some() { report.tests_run } else { 0 };
-            let counts = |node: &NodeId| tree.nodes[*node].health != Health::Red && !set_aside.contains(node);
+            let counts = |node: &NodeId| tree.nodes[*node].is_usable() && !set_aside.contains(node);
             let is_whole = report.setback.is_none() && (mutant.is_some() || report.missing.is_empty());
             Ok(is_whole.then(|| report.masked_failures.into_iter().filter(counts).collect()))
         };
         let Some(suspects) = failures(Some(switch), stage.tests.clone())?.filter(|failed| !failed.is_empty()) else {
             return Ok(Some(Vec::new()));
         };
-        let with_siblings = |unit: NodeId| shares_arguments_in(tree, unit).unwrap_or(unit);
+        let with_siblings = |unit: NodeId| tree.shares_arguments_in(unit).unwrap_or(unit);
         let mut units: Vec<NodeId> = suspects.iter().map(|&node| with_siblings(tree.unit_of(node))).collect();
         units.dedup();
         let Some(innocent) = failures(None, units.clone())? else { return Ok(Some(Vec::new())) };

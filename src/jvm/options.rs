@@ -123,6 +123,9 @@ impl UserOptions {
         if !self.flags.iter().any(|flag| flag.starts_with("-XX:+Use") && flag.ends_with("GC")) {
             defaults.push("-XX:+UseSerialGC");
         }
+        if cfg!(target_os = "linux") {
+            defaults.push("-XX:+UseTransparentHugePages");
+        }
         if java_release >= 21 {
             defaults.push("-XX:+EnableDynamicAgentLoading");
         }

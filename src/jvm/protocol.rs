@@ -67,6 +67,7 @@ pub struct NodeDescription<'a> {
     pub display_name: &'a str,
     pub steps: u64,
     pub time: Duration,
+    pub arguments: &'a [u8],
 }
 
 /// What the baseline did to files, and so what a mutant may do.
@@ -173,6 +174,7 @@ impl Request<'_> {
                     out.blob(node.display_name.as_bytes());
                     out.u64(node.steps);
                     out.u64(node.time.as_nanos() as u64);
+                    out.blob(node.arguments);
                 });
             }
             Self::Permit(permits) => {
@@ -231,6 +233,8 @@ pub enum Event {
     Finished {
         id: String,
         failure: Option<String>,
+        /// As `Arguments.java` encodes them; empty unless it is an invocation that can be replayed.
+        arguments: Vec<u8>,
     },
     InitializerStarts(String),
     InitializerEnds(String),
@@ -284,6 +288,7 @@ impl Event {
             1 => Self::Finished {
                 id: reader.text()?,
                 failure: Some(reader.text()?).filter(|failure| !failure.is_empty()),
+                arguments: reader.blob()?.to_vec(),
             },
             2 => Self::InitializerStarts(reader.text()?),
             3 => Self::InitializerEnds(reader.text()?),

@@ -128,7 +128,11 @@ impl Worker {
         let mut heard = Instant::now();
         loop {
             interrupt::check()?;
-            if let Ok(message) = Reader::new(&self.received).blob().map(<[u8]>::to_vec) {
+            let whole = self
+                .received
+                .split_first_chunk()
+                .and_then(|(length, rest)| rest.get(..u32::from_be_bytes(*length) as usize));
+            if let Some(message) = whole.map(<[u8]>::to_vec) {
                 self.received.drain(..message.len() + 4);
                 if message.is_empty() {
                     continue;

@@ -102,7 +102,7 @@ impl<'c> Body<'c> {
         self.jumps[first..].iter().take_while(move |jump| jump.0 == position).map(|jump| jump.1)
     }
 
-    pub(super) fn values(&self) -> &Values {
+    pub fn values(&self) -> &Values {
         self.values.get_or_init(|| Values::trace(&self.code, &self.class.pool))
     }
 

@@ -1,6 +1,6 @@
 //! Groups tests into launches. Each launch has a fixed cost, and its own order of running.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Rung, Stage};
 use crate::baseline::Tree;
@@ -8,11 +8,10 @@ use crate::jvm::protocol::{Launch, NodeId, NodeKind};
 
 /// Most mutants die on one of the first tests, so those go singly and later batches grow.
 const BATCH_SIZES: [usize; 6] = [1, 1, 2, 8, 32, 128];
+/// After this many launches, an invocation that shares arguments runs with its siblings at once.
+const LONE_INVOCATIONS: usize = 4;
 /// A framework compares each invocation with each selected one.
 const MAX_SELECTED_SIBLINGS: usize = 200;
-
-const IMMUTABLE: &str =
-    "boolean byte char short int long float double Boolean Byte Character Short Integer Long Float Double String Class";
 
 pub fn alone(tree: &Tree, unit: NodeId) -> Launch {
     Launch { root: tree.root_of(unit), selected: vec![unit] }
@@ -41,38 +40,34 @@ pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
         Rung::WholeSuite | Rung::Jvm | Rung::LoaderInOrder => {
             whole_classes(stage.tests.iter().map(|&test| tree.root_of(test)).collect())
         }
-        Rung::Loader | Rung::Warm => {
-            let (mut rest, mut launches) = (&stage.tests[..], Vec::new());
-            for size in BATCH_SIZES.into_iter().chain([usize::MAX]) {
-                let batch;
-                (batch, rest) = rest.split_at(size.min(rest.len()));
-                launches.extend(by_class(tree, batch));
-            }
-            let sharing =
-                outermost(tree, stage.tests.iter().filter_map(|&test| shares_arguments_in(tree, test)).collect());
-            let has_run = |parent: &NodeId| launches.iter().any(|launch| launch.selected.contains(parent));
-            let last: Vec<NodeId> = sharing.into_iter().filter(|parent| !has_run(parent)).collect();
-            launches.extend(by_class(tree, &last));
-            launches
-        }
+        Rung::Loader | Rung::Warm => in_batches(tree, &stage.tests),
     }
 }
 
-/// The container of an invocation, if its siblings may be given the same changeable objects. One can then fail
-/// only after another, so they run together before a mutant survives.
-pub fn shares_arguments_in(tree: &Tree, test: NodeId) -> Option<NodeId> {
-    let (node, parent) = (&tree.nodes[test], tree.nodes[test].parent?);
-    let may_share = if node.id.contains(":#") {
-        // Jupiter's ids list the types of a method's parameters.
-        let types = tree.nodes[parent].id.rsplit_once('(').map_or("", |(_, types)| types.trim_end_matches([')', ']']));
-        types
-            .split(", ")
-            .any(|name| !IMMUTABLE.split(' ').any(|known| name.strip_prefix("java.lang.").unwrap_or(name) == known))
-    } else {
-        // As JUnit 4 names a parameterised test.
-        node.id.contains("](")
+/// Invocations that share arguments all run together before a mutant survives.
+fn in_batches(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
+    let (mut rest, mut launches, mut has_run) = (tests, Vec::new(), BTreeSet::<NodeId>::new());
+    let mut launch = |batch: &[NodeId], is_last: bool| {
+        let with_siblings = is_last || launches.len() >= LONE_INVOCATIONS;
+        let units = batch.iter().map(|&test| tree.shares_arguments_in(test).filter(|_| with_siblings).unwrap_or(test));
+        let waiting: Vec<NodeId> =
+            units.filter(|&unit| !tree.lineage(unit).any(|node| has_run.contains(&node))).collect();
+        let launched = by_class(tree, &waiting);
+        has_run.extend(
+            launched.iter().flat_map(|launch| &launch.selected).filter(|&&unit| !tree.nodes[unit].children.is_empty()),
+        );
+        launches.extend(launched);
     };
-    (may_share && !tree.nodes[parent].needs_fresh).then_some(parent)
+    let mut sizes = BATCH_SIZES.into_iter();
+    while !rest.is_empty() {
+        let quick =
+            rest.iter().take(sizes.next().unwrap_or(usize::MAX)).take_while(|&&test| !tree.nodes[test].is_slow());
+        let batch;
+        (batch, rest) = rest.split_at(quick.count().max(1));
+        launch(batch, false);
+    }
+    launch(&tests.iter().filter_map(|&test| tree.shares_arguments_in(test)).collect::<Vec<_>>(), true);
+    launches
 }
 
 /// Classes come in the order of their first test.
@@ -92,7 +87,9 @@ fn by_class(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
         launch
             .selected
             .iter()
-            .filter_map(|&test| tree.nodes[test].parent)
+            .map(|&test| &tree.nodes[test])
+            .filter(|test| test.arguments.is_empty())
+            .filter_map(|test| test.parent)
             .for_each(|parent| *siblings.entry(parent).or_default() += 1);
         let is_cheaper_whole = |&(parent, count): &(NodeId, usize)| {
             let parent = &tree.nodes[parent];

@@ -8,20 +8,22 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::baseline::{Evidence, FocalTests, Footprint, Footprints, Health, Probed, StaticFlow, Survey, Tree};
+use crate::baseline::{Evidence, FocalTests, Footprint, Footprints, Probed, StaticFlow, Survey, Tree};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
 pub use crate::outcome::Selection;
 use crate::project::Program;
 use crate::weave::Woven;
-pub use launches::{alone, isolate, launches, shares_arguments_in};
+pub use launches::{alone, isolate, launches};
 
 /// What a launch through the framework costs beyond its tests.
 const LAUNCH_COST: Duration = Duration::from_micros(300);
 /// Beyond this many candidates, reading each one's name costs more than it saves.
 const MAX_NAMES_READ: usize = 1000;
 
+/// How long the likeliest killers get ahead of a stage that runs them anyway: in a new loader, and warm.
 const QUICK_TRY: Duration = Duration::from_millis(30);
+const WARM_TRY: Duration = Duration::from_millis(100);
 /// How many of the first and of the latest writers of some state keep a killer company.
 const COMPANY: usize = 3;
 
@@ -85,7 +87,7 @@ impl<'a> Planner<'a> {
     pub fn is_covered(&self, mutant: usize, is_flaky: impl Fn(NodeId) -> bool) -> bool {
         let evidence = &self.evidence[mutant];
         evidence.reached_by_initializer
-            || evidence.reached_by.iter().any(|&node| self.tree.nodes[node].health != Health::Red && !is_flaky(node))
+            || evidence.reached_by.iter().any(|&node| self.tree.nodes[node].is_usable() && !is_flaky(node))
     }
 
     /// Whether running `unit` must execute the mutant, unless a cache answers in its place.
@@ -125,8 +127,7 @@ impl<'a> Planner<'a> {
     /// Whether it may change a value in a test or a class initialiser.
     pub fn infects(&self, mutant: usize) -> bool {
         let evidence = &self.evidence[mutant];
-        !evidence.initializers.is_empty()
-            || evidence.infected.iter().any(|&node| self.tree.nodes[node].health != Health::Red)
+        !evidence.initializers.is_empty() || evidence.infected.iter().any(|&node| self.tree.nodes[node].is_usable())
     }
 
     /// Empty if no test could tell the mutant from the original.
@@ -144,19 +145,19 @@ impl<'a> Planner<'a> {
             // a quick try, and then only the suite's order can show a survivor.
             let mut quick = self.with_readers(mutant, infected);
             let in_order = self.units(quick.iter().copied());
-            let mut spent = Duration::ZERO;
-            quick.retain(|&test| {
-                let is_in_time = spent < QUICK_TRY;
-                spent += self.tree.nodes[test].cost + LAUNCH_COST;
-                is_in_time
-            });
+            let likeliest = quick.first().copied();
+            self.keep_within(QUICK_TRY, &mut quick, |test| Some(test) != likeliest);
             let is_repeat = quick == in_order && quick.len() == 1;
             vec![stage(Rung::Loader, quick), stage(Rung::Loader, if is_repeat { vec![] } else { in_order })]
         } else {
-            let (mut fresh, warm): (Vec<NodeId>, Vec<NodeId>) =
+            let (mut fresh, mut warm): (Vec<NodeId>, Vec<NodeId>) =
                 infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
             fresh.extend(self.misled_by_warm_state(mutant));
-            vec![stage(Rung::Warm, warm), stage(Rung::Loader, self.units(fresh))]
+            let fresh = self.units(fresh);
+            self.keep_within(WARM_TRY, &mut warm, |test| {
+                self.tree.lineage(test).any(|node| fresh.binary_search(&node).is_ok())
+            });
+            vec![stage(Rung::Warm, warm), stage(Rung::Loader, fresh)]
         };
         if self.tree.forks_per_class {
             // What a class does to its JVM must not reach another class.
@@ -179,6 +180,14 @@ impl<'a> Planner<'a> {
         }
         stages.retain(|stage| !stage.tests.is_empty());
         stages
+    }
+
+    /// Of the tests that will run again in any case, drops those that do not fit in the budget.
+    fn keep_within(&self, mut budget: Duration, tests: &mut Vec<NodeId>, runs_again: impl Fn(NodeId) -> bool) {
+        tests.retain(|&test| {
+            !runs_again(test)
+                || budget.checked_sub(self.tree.nodes[test].cost + LAUNCH_COST).map(|left| budget = left).is_some()
+        });
     }
 
     /// If a kill by this test could depend on static state that tests write: some of the earlier
@@ -247,23 +256,21 @@ impl<'a> Planner<'a> {
     /// The smallest runnable parts of the suite that hold these nodes, in the suite's order.
     fn units(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
         let tree = self.tree;
-        let mut pending: Vec<NodeId> = nodes
-            .into_iter()
-            .filter(|&node| tree.nodes[node].health != Health::Red)
-            .map(|node| tree.unit_of(node))
-            .collect();
+        let mut pending: Vec<NodeId> =
+            nodes.into_iter().filter(|&node| tree.nodes[node].is_usable()).map(|node| tree.unit_of(node)).collect();
         let mut units = Vec::with_capacity(pending.len());
         while let Some(unit) = pending.pop() {
             match tree.nodes[unit].kind {
-                NodeKind::Transparent => pending
-                    .extend(tree.nodes[unit].children.iter().filter(|&&child| tree.nodes[child].health != Health::Red)),
+                NodeKind::Transparent => {
+                    pending.extend(tree.nodes[unit].children.iter().filter(|&&child| tree.nodes[child].is_usable()))
+                }
                 _ => units.push(unit),
             }
         }
         launches::outermost(tree, units)
     }
 
-    /// Focal tests first. Then cheap tests, and those named after the mutant's class or method before the others.
+    /// Slow tests last, and focal tests first. Then cheap tests, and those named after the mutant's class or method.
     fn likeliest_first(&self, mutant: usize, mut units: Vec<NodeId>) -> Vec<NodeId> {
         let class = &self.program.classes[self.mutants[mutant].class];
         let simple_name = selection::simple_name(&class.name);
@@ -278,7 +285,7 @@ impl<'a> Planner<'a> {
             }
             let odds = if last_class.1 { 8 } else { 1 }
                 * if method.is_some_and(|method| node.id.contains(method)) { 4 } else { 1 };
-            (!self.is_focal(mutant, unit), (node.cost + LAUNCH_COST) / odds)
+            (node.is_slow(), !self.is_focal(mutant, unit), (node.cost + LAUNCH_COST) / odds)
         });
         units
     }

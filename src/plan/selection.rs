@@ -1,7 +1,7 @@
 //! Which tests are a mutant's own: its focal tests, those of its class, and the closest.
 
 use super::{Planner, Rung, Selection, Stage};
-use crate::baseline::Health;
+
 use crate::jvm::protocol::NodeId;
 
 const TEST_CLASS_SUFFIXES: [&str; 5] = ["Test", "Tests", "TestCase", "IT", "Spec"];
@@ -12,11 +12,15 @@ impl Planner<'_> {
     pub fn stages(&self, mutant: usize) -> Vec<Stage> {
         let mut stages = Vec::new();
         for Stage { mut rung, mut tests } in self.covering_stages(mutant) {
-            if matches!(self.selection, Selection::Focal | Selection::Class) {
+            if self.leaves_tests_out() {
                 tests.retain(|&unit| self.is_selected(mutant, unit));
                 rung = rung.min(Rung::Jvm);
             }
-            let focal = if rung == Rung::Warm { tests.partition_point(|&unit| self.is_focal(mutant, unit)) } else { 0 };
+            let focal = if rung == Rung::Warm {
+                tests.iter().take_while(|&&unit| self.is_focal(mutant, unit)).count()
+            } else {
+                0
+            };
             let others = tests.split_off(focal);
             stages.extend([tests, others].map(|tests| Stage { rung, tests }));
         }
@@ -26,7 +30,7 @@ impl Planner<'_> {
 
     /// The tests that could tell the mutant from the original, and that the selection keeps from it.
     pub fn left_out(&self, mutant: usize) -> Vec<NodeId> {
-        if !matches!(self.selection, Selection::Focal | Selection::Class) {
+        if !self.leaves_tests_out() {
             return Vec::new();
         }
         let tests = self.covering_stages(mutant).into_iter().flat_map(|stage| stage.tests);
@@ -37,13 +41,13 @@ impl Planner<'_> {
     pub fn covering(&self, mutant: usize) -> impl Iterator<Item = NodeId> {
         let evidence = &self.evidence[mutant];
         let nodes = evidence.reached_by.iter().chain(&evidence.triggers).copied();
-        nodes.filter(|&node| self.tree.nodes[node].health != Health::Red)
+        nodes.filter(|&node| self.tree.nodes[node].is_usable())
     }
 
     /// The nodes in which the mutant makes a difference, or failing that those that execute it, likeliest first.
     pub fn closest(&self, mutant: usize) -> Vec<NodeId> {
         let infected = self.evidence[mutant].infected.iter().copied();
-        let infected: Vec<NodeId> = infected.filter(|&node| self.tree.nodes[node].health != Health::Red).collect();
+        let infected: Vec<NodeId> = infected.filter(|&node| self.tree.nodes[node].is_usable()).collect();
         self.likeliest_first(mutant, if infected.is_empty() { self.covering(mutant).collect() } else { infected })
     }
 
@@ -62,6 +66,10 @@ impl Planner<'_> {
         }
         let mut in_class = from_unit.iter().take_while(|&&test| test < self.tree.class_of(unit).nodes.end);
         in_class.any(|&test| self.tree.lineage(test).any(|node| node == unit))
+    }
+
+    fn leaves_tests_out(&self) -> bool {
+        matches!(self.selection, Selection::Focal | Selection::Class)
     }
 
     fn is_selected(&self, mutant: usize, unit: NodeId) -> bool {

@@ -1,6 +1,6 @@
 //! Numbers the tests for the outcome, which knows nothing of their containers.
 
-use crate::baseline::{Health, Tree};
+use crate::baseline::Tree;
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::outcome::{Test, TestId, TestSet};
 
@@ -16,7 +16,7 @@ impl Roster {
     pub fn new(tree: &Tree, module: &str, set_aside: &[NodeId]) -> Self {
         let (mut table, mut below) = (Vec::new(), vec![Vec::new(); tree.nodes.len()]);
         for (id, node) in tree.nodes.iter().enumerate() {
-            if node.kind == NodeKind::Test && node.health != Health::Red {
+            if node.kind == NodeKind::Test && node.is_usable() {
                 if !tree.lineage(id).any(|node| set_aside.contains(&node)) {
                     tree.lineage(id).for_each(|node| below[node].push(table.len() as TestId));
                 }

@@ -12,18 +12,26 @@ const MAX_INSTRUCTIONS: usize = 100;
 /// Tests that use these can verify that a static or private method was called.
 const CALL_VERIFIERS: [&[u8]; 4] = [b"org/mockito/MockedStatic", b"org/powermock/", b"mockit/", b"io/mockk/"];
 
+/// Tests that use these can mock an object, or spy on it, without changing its class.
+const INLINE_MOCKS: [&[u8]; 2] = [b"mockito", b"spockframework"];
+
 pub(super) struct Effects<'p> {
     program: &'p Program<'p>,
-    calls_are_observed: bool,
+    pub calls_are_observed: bool,
+    pub objects_are_mocked: bool,
 }
 
 impl<'p> Effects<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
-        let mut referenced =
-            program.classes.iter().filter(|class| class.stored.is_test).flat_map(|class| class.file.pool.class_names());
+        let referenced = || {
+            program.classes.iter().filter(|class| class.stored.is_test).flat_map(|class| class.file.pool.class_names())
+        };
         Self {
             program,
-            calls_are_observed: referenced.any(|name| CALL_VERIFIERS.iter().any(|prefix| name.starts_with(prefix))),
+            calls_are_observed: referenced().any(|name| CALL_VERIFIERS.iter().any(|prefix| name.starts_with(prefix))),
+            objects_are_mocked: referenced()
+                .flat_map(|name| name.split(|&byte| byte == b'/'))
+                .any(|package| INLINE_MOCKS.contains(&package)),
         }
     }
 

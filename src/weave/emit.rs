@@ -121,8 +121,23 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub fn active_mutant(&mut self) -> Result<()> {
-        let field = self.pool.add_member(Constant::Field, PROBES, "activeMutant", "I")?;
-        self.editor.push(Insn::new(GETSTATIC, Operand::Pool(field)));
+        self.static_field(GETSTATIC, PROBES, "activeMutant", "I")
+    }
+
+    pub fn static_field(
+        &mut self,
+        op: u8,
+        owner: &'static str,
+        name: &'static str,
+        descriptor: &'static str,
+    ) -> Result<()> {
+        let field = self.pool.add_member(Constant::Field, owner, name, descriptor)?;
+        self.editor.push(Insn::new(op, Operand::Pool(field)));
+        Ok(())
+    }
+
+    pub fn class_literal(&mut self, name: &[u8]) -> Result<()> {
+        self.editor.push(Insn::new(LDC_W, Operand::Pool(self.pool.add_class(name.to_vec())?)));
         Ok(())
     }
 

@@ -22,7 +22,12 @@ pub(super) fn before(emitter: &mut Emitter, edit: &Edit, signal: usize) -> Resul
         Infection::ResultIsNot(..) => {}
         &Infection::OperandsAre(orders) => compare_operands(emitter, op, orders, signal)?,
         &Infection::KeyIs(key) => compare_top(emitter, b"I", &[Number::Int(key).push()], "countIfSame", signal)?,
-        Infection::ValueIsNot(value, other) => compare_top(emitter, value, other, "countIfDifferent", signal)?,
+        Infection::ValueIsNot(value, other) => {
+            compare_top(emitter, value, other, "countIfDifferent", signal)?;
+            if is_return(op) {
+                return Ok(Probe::WhenResultDiffers);
+            }
+        }
         Infection::Differ(value, both) => {
             emitter.steps(both)?;
             compare(emitter, value, "countIfDifferent", signal)?;

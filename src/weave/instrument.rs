@@ -3,44 +3,51 @@
 use anyhow::Result;
 
 use super::coverage::{Layout, MethodProbes};
-
-use super::{Emitter, Numbered};
+use super::discards::Discards;
+use super::loops::LoopWatch;
+use super::{Emitter, Numbered, arguments};
 use crate::classfile::{ClassFile, TooLarge};
 use crate::mutate::{Body, Edit};
 
 /// The edits to one instruction, each with its mutant's number.
 pub(super) type AtSite<'e> = [(usize, &'e Edit)];
 
-/// Rewrites a method so that it counts its calls and, if `count_loops`, its loop iterations.
-/// `at_site` emits each instruction that has mutants, or the mutants on entry. Returns whether the result fits.
+/// A method, and what is added to it beside its mutants.
+#[derive(Clone, Copy)]
+pub(super) struct Method<'m> {
+    pub body: &'m Body<'m>,
+    pub counter: usize,
+    pub loops: &'m LoopWatch,
+    /// Only in the form that the baseline runs.
+    pub discards: Option<&'m Discards<'m>>,
+}
+
+/// Rewrites a method so that it counts its calls and its loop iterations. `at_site` emits each
+/// instruction that has mutants, or the mutants on entry. Returns whether the result fits.
 pub(super) fn instrument(
     file: &mut ClassFile<'_>,
-    body: &Body,
-    counter: usize,
-    count_loops: bool,
+    method: Method,
     mutants: &[Numbered],
     at_site: impl FnMut(&mut Emitter, Option<usize>, &AtSite) -> Result<()>,
 ) -> Result<bool> {
-    rewrite(file, body, counter, count_loops, None, mutants, at_site)
+    rewrite(file, method, true, None, mutants, at_site)
 }
 
 /// As [`instrument`], with the method's coverage probes if it has room for them too.
 pub(super) fn instrument_covering(
     file: &mut ClassFile<'_>,
-    body: &Body,
-    counter: usize,
+    method: Method,
     coverage: &Layout,
     mutants: &[Numbered],
     mut at_site: impl FnMut(&mut Emitter, Option<usize>, &AtSite) -> Result<()>,
 ) -> Result<bool> {
-    let mut attempt = |probes: Option<&MethodProbes>| rewrite(file, body, counter, true, probes, mutants, &mut at_site);
-    Ok(coverage.weave(body, counter, |probes| attempt(Some(probes)))? || attempt(None)?)
+    let mut attempt = |probes: Option<&MethodProbes>| rewrite(file, method, true, probes, mutants, &mut at_site);
+    Ok(coverage.weave(method.body, method.counter, |probes| attempt(Some(probes)))? || attempt(None)?)
 }
 
 fn rewrite(
     file: &mut ClassFile<'_>,
-    body: &Body,
-    counter: usize,
+    Method { body, counter, loops, discards }: Method,
     count_loops: bool,
     coverage: Option<&MethodProbes>,
     mutants: &[Numbered],
@@ -60,6 +67,10 @@ fn rewrite(
             emitter.call_with_class_name("initializerStarts")?;
         }
         emitter.call_with(counter, "enter", "(I)V")?;
+        loops.on_entry(&mut emitter)?;
+        if discards.is_some() {
+            arguments::on_entry(&mut emitter)?;
+        }
         if !on_entry.is_empty() {
             at_site(&mut emitter, None, &on_entry)?;
         }
@@ -68,6 +79,8 @@ fn rewrite(
                 Some(probes) => probes.begin(&mut emitter, site)?,
                 None => emitter.editor.begin(site),
             }
+            loops.before(&mut emitter, counter, site)?;
+            discards.map_or(Ok(()), |discards| discards.before(&mut emitter, site))?;
             if count_loops && insn.targets().any(|target| target <= site) {
                 emitter.call("step", "()V")?;
             }
@@ -92,8 +105,9 @@ fn rewrite(
     }
 }
 
-/// As [`instrument`] with no mutants, giving up the loop counts if they do not fit.
-pub(super) fn count_steps(file: &mut ClassFile, body: &Body, counter: usize) -> Result<bool> {
-    let mut attempt = |count_loops| instrument(file, body, counter, count_loops, &[], |_, _, _| Ok(()));
-    Ok(attempt(true)? || attempt(false)?)
+/// As [`instrument`] with no mutants, giving up all else, and then the loop counts, if they do not fit.
+pub(super) fn count_steps(file: &mut ClassFile, method: Method) -> Result<bool> {
+    let mut attempt = |method, count_loops| rewrite(file, method, count_loops, None, &[], |_, _, _| Ok(()));
+    let bare = Method { loops: &LoopWatch::blind(), discards: None, ..method };
+    Ok(attempt(method, true)? || attempt(bare, true)? || attempt(bare, false)?)
 }

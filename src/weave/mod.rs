@@ -3,12 +3,15 @@
 //! No form adds a field, a method or an interface, so that any can be hot-swapped for another and
 //! reflection sees nothing new.
 
+mod arguments;
 pub mod coverage;
+mod discards;
 mod effects;
 mod emit;
 mod hooks;
 mod infection;
 mod instrument;
+mod loops;
 mod plain;
 mod probes;
 mod schema;
@@ -21,14 +24,15 @@ use crate::mutate::{Body, Edit, Mutant};
 use crate::project::Program;
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
-use instrument::{count_steps, instrument, instrument_covering};
+use instrument::{Method, count_steps, instrument, instrument_covering};
+use loops::LoopWatch;
 pub use plain::plain;
 pub use probes::Probe;
 
 /// A mutant's number, which both its switch and its counters go by, and its edits to one method.
 type Numbered = (usize, Vec<Edit>);
 
-/// The probes' counters: one for each method of the program, then two for each mutant.
+/// The probes' counters: one for each method of the program, then two for each mutant, then one more for each method.
 #[derive(Clone, Copy)]
 pub struct Counters {
     pub methods: usize,
@@ -37,7 +41,7 @@ pub struct Counters {
 
 impl Counters {
     pub fn total(self) -> usize {
-        self.reached(self.mutants)
+        self.discarded(self.methods)
     }
 
     pub fn reached(self, mutant: usize) -> usize {
@@ -49,8 +53,13 @@ impl Counters {
         self.reached(mutant) + 1
     }
 
+    /// Of the method's calls, those whose result was dropped.
+    pub fn discarded(self, method: usize) -> usize {
+        self.reached(self.mutants) + method
+    }
+
     pub fn mutant_of(self, counter: usize) -> Option<usize> {
-        Some(counter.checked_sub(self.methods)? / 2)
+        Some(counter.checked_sub(self.methods)? / 2).filter(|&mutant| mutant < self.mutants)
     }
 }
 
@@ -86,7 +95,9 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
             by_method[program.classes[class].first_method + method].push(number);
         }
     }
-    let effects = effects::Effects::new(program);
+    let effects = &effects::Effects::new(program);
+    let sight = &loops::Sight::new(program);
+    let discards = &discards::Discards { program, effects, counters, mutants: &by_method };
 
     let weave_class = |index: usize| {
         let class = &program.classes[index];
@@ -96,8 +107,24 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
             numbers.map(|&number| Ok((number, mutants[number].edits(index, body)?))).collect::<Result<Vec<Numbered>>>()
         };
         let edits: Vec<Vec<Numbered>> = bodies.iter().map(edits_to).collect::<Result<_>>()?;
-        let (probed, probes) = probes::weave(class, &bodies, &edits, counters, &effects, &coverage)?;
-        let (schemas, forms) = schema::weave(class, &bodies, &edits)?;
+        let loops: Vec<_> = bodies.iter().map(|body| LoopWatch::new(sight, body)).collect();
+        let methods: Vec<_> = bodies
+            .iter()
+            .zip(&loops)
+            .map(|(body, loops)| Method { body, counter: class.first_method + body.index, loops, discards: None })
+            .collect();
+        let (schemas, forms) = schema::weave(class, &methods, &edits)?;
+        // Only a class without a schema keeps its probes while mutants run.
+        let unwatched = &LoopWatch::default();
+        let methods: Vec<_> = methods
+            .iter()
+            .map(|&method| Method {
+                loops: if schemas.is_empty() { method.loops } else { unwatched },
+                discards: Some(discards),
+                ..method
+            })
+            .collect();
+        let (probed, probes) = probes::weave(class, &methods, &edits, counters, effects, &coverage)?;
         let numbers = edits.iter().flatten().map(|numbered| numbered.0);
         let places =
             numbers.zip(probes.into_iter().zip(forms)).map(|(number, (probe, form))| (number, probe.zip(form)));

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::instrument::AtSite;
+use super::instrument::{AtSite, Method};
+use super::loops;
 use super::{Emitter, Numbered, count_steps, instrument};
 use crate::classfile::Insn;
 use crate::classfile::op::{GOTO, IF_ICMPNE, NOP, falls_through};
@@ -15,25 +16,25 @@ type Bytes = Vec<u8>;
 /// than one only where a method cannot hold all its switches at once.
 pub(super) fn weave(
     class: &Class,
-    bodies: &[Body],
+    methods: &[Method],
     mutants: &[Vec<Numbered>],
 ) -> Result<(Vec<Bytes>, Vec<Option<usize>>)> {
-    let mut placed: Vec<Vec<Option<usize>>> = vec![Vec::new(); bodies.len()];
+    let mut placed: Vec<Vec<Option<usize>>> = vec![Vec::new(); methods.len()];
     // How many fitted last time is the best guess for the next.
     let mut batches: Vec<usize> = mutants.iter().map(Vec::len).collect();
     let mut schemas = Vec::new();
     while placed.iter().zip(mutants).any(|(placed, mutants)| placed.len() < mutants.len()) {
         let (mut file, mut holds_any) = (class.file.clone(), false);
-        for (index, body) in bodies.iter().enumerate() {
-            let (counter, placed, batch) = (class.first_method + body.index, &mut placed[index], &mut batches[index]);
+        for (index, &method) in methods.iter().enumerate() {
+            let (placed, batch) = (&mut placed[index], &mut batches[index]);
             let waiting = &mutants[index][placed.len()..];
             *batch = waiting.len().min(*batch);
-            while *batch > 0 && !instrument(&mut file, body, counter, true, &waiting[..*batch], switch)? {
+            while *batch > 0 && !instrument(&mut file, method, &waiting[..*batch], switch)? {
                 *batch /= 2;
             }
             placed.resize(placed.len() + *batch, Some(schemas.len()));
             if *batch == 0 {
-                count_steps(&mut file, body, counter)?;
+                count_steps(&mut file, method)?;
                 // Earlier methods may have filled the pool, and then a later schema has room.
                 if holds_any {
                     *batch = waiting.len();
@@ -60,6 +61,7 @@ fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<
         if site.is_some_and(|site| edit.replacement.iter().any(|step| starts_loop(emitter.body, site, step))) {
             emitter.call("step", "()V")?;
         }
+        loops::before_replacement(emitter, &edit.replacement)?;
         emitter.steps(&edit.replacement)?;
         match edit.replacement.last() {
             Some(Step::Insn(last)) if !falls_through(last.op) => {}

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 use rayon::prelude::*;
 
 use super::calls::Fields;
-use super::{CallGraph, Dispatch, Health, Tree};
+use super::{CallGraph, Dispatch, Tree};
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, Nesting, access, text};
 use crate::jvm::protocol::{NodeId, NodeKind};
@@ -67,8 +67,7 @@ impl<'p> Oracles<'p> {
     }
 
     pub fn link(&self, tree: &Tree) -> FocalTests {
-        let is_test =
-            |&node: &NodeId| tree.nodes[node].kind == NodeKind::Test && tree.nodes[node].health != Health::Red;
+        let is_test = |&node: &NodeId| tree.nodes[node].kind == NodeKind::Test && tree.nodes[node].is_usable();
         let tests = (0..tree.nodes.len()).into_par_iter().filter(is_test);
         let links: Vec<_> = tests.map(|test| (test, self.focal_methods(tree, test))).collect();
         let mut by_method = vec![Vec::new(); self.heirs.len()];

@@ -1,6 +1,7 @@
 package mutabyte.agent;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -34,9 +35,22 @@ public interface Driver {
         private final List<String> includedMethods = Server.driverSettings.get("includeMethods");
         private final List<String> excludedMethods = Server.driverSettings.get("excludeMethods");
 
-        Selection(List<String> ids, Set<String> skipped) {
+        private final Map<String, TestClass.Node> nodes;
+
+        Selection(List<String> ids, Set<String> skipped, Map<String, TestClass.Node> nodes) {
+            this.nodes = nodes;
             this.ids = ids;
             this.skipped = skipped;
+        }
+
+        /** What a selected invocation was given in the baseline; null if that is not known. */
+        public Object[] arguments(String id) {
+            byte[] encoded = nodes.get(id).arguments;
+            return encoded.length == 0 ? null : Arguments.decode(encoded);
+        }
+
+        public String displayName(String id) {
+            return nodes.get(id).displayName;
         }
 
         public boolean filtersMethods() {
@@ -63,6 +77,9 @@ public interface Driver {
 
     interface Listener {
         void started(String id, String displayName, Kind kind);
+
+        /** The test that has just started could be called directly, given its arguments. */
+        default void couldReplay(int parameters) {}
 
         /** A failed assumption is no failure. */
         void finished(String id, Throwable failure);

@@ -45,6 +45,9 @@ final class FreshLoader extends URLClassLoader {
 
     private final Map<String, String> packages = new ConcurrentHashMap<>();
 
+    /** No test will run in it again, though its classes may stay until a full collection. */
+    volatile boolean isSpent;
+
     private static final class Definition {
         byte[] bytes;
         CodeSource source;

@@ -6,6 +6,9 @@ final class Fuel {
 
     private static final int PORTION = 1 << 16;
 
+    /** Past its floor, a test's loops are watched for this many steps, ever more rarely. */
+    private static final int WATCH = 1 << 13;
+
     /** After a stop, finally blocks and tear-down get this many steps to leave clean state. */
     private static final int GRACE = 2000;
 
@@ -14,7 +17,13 @@ final class Fuel {
     /** Sticky, because tests catch Throwable. */
     static volatile boolean exhausted;
 
+    /**
+     * Steps until the next refill. Threads write it all the time, so it lies apart from the switch.
+     */
+    static int left;
+
     private static long granted;
+    private static long nextWatch;
     private static long floor = UNLIMITED;
     private static long ceiling = UNLIMITED;
     private static long cpuNanos;
@@ -44,13 +53,15 @@ final class Fuel {
         cpuAtStart = 0;
         stops = 0;
         granted = 0;
-        Probes.fuel = 0;
+        left = 0;
+        nextWatch = floorSteps;
+        Loops.stopWatching();
         return used;
     }
 
     /** The steps of the current count. */
     static long used() {
-        return granted - Probes.fuel;
+        return granted - left;
     }
 
     static long unlimited() {
@@ -64,14 +75,25 @@ final class Fuel {
     }
 
     static void refill() {
-        if (stops == 0 && !isPastLimit()) {
-            granted += PORTION;
-            Probes.fuel += PORTION;
-            return;
+        Loops.stopWatching();
+        if (stops > 0 || isPastLimit()) {
+            stop();
         }
+        int portion = PORTION;
+        if (granted > nextWatch) {
+            nextWatch = granted * 4;
+            portion = WATCH;
+            Loops.watch();
+        }
+        granted += portion;
+        left += portion;
+    }
+
+    static void stop() {
+        Loops.stopWatching();
         exhausted |= stops == 0;
         stops = Math.min(stops + 1, MAX_GRACES);
-        Probes.fuel = stops < MAX_GRACES ? GRACE : 0;
+        left = stops < MAX_GRACES ? GRACE : 0;
         throw new Stop();
     }
 

@@ -10,9 +10,6 @@ public final class Probes {
     static int[] counts;
     static boolean reached;
 
-    /** Steps left until {@link Fuel} is asked again. */
-    static int fuel;
-
     /** Set while the baseline is recorded. */
     static volatile Recorder recorder;
 
@@ -20,13 +17,13 @@ public final class Probes {
 
     public static void enter(int counter) {
         counts[counter]++;
-        if (--fuel < 0) {
+        if (--Fuel.left < 0) {
             Fuel.refill();
         }
     }
 
     public static void step() {
-        if (--fuel < 0) {
+        if (--Fuel.left < 0) {
             Fuel.refill();
         }
     }
@@ -94,6 +91,12 @@ public final class Probes {
 
     public static void countIfDifferent(Object a, Object b, int counter) {
         if (a != b) {
+            counts[counter]++;
+        }
+    }
+
+    public static void countIfExactly(Object receiver, Class<?> type, int counter) {
+        if (receiver != null && receiver.getClass() == type) {
             counts[counter]++;
         }
     }

@@ -43,7 +43,8 @@ final class Recorder implements State.Job, Driver.Listener {
             try {
                 driver.run(
                         state.load(className),
-                        new Driver.Selection(Collections.<String>emptyList(), skipped),
+                        new Driver.Selection(
+                                Collections.emptyList(), skipped, Collections.emptyMap()),
                         this);
             } catch (Throwable thrown) {
                 failure = thrown;
@@ -68,8 +69,13 @@ final class Recorder implements State.Job, Driver.Listener {
         synchronized (this) {
             endPhase();
             Server.markPosition(new Wire().text(""));
-            events.u8(FINISHED).text(id).text(description);
+            events.u8(FINISHED).text(id).text(description).blob(Arguments.take());
         }
+    }
+
+    @Override
+    public void couldReplay(int parameters) {
+        Arguments.expect(parameters);
     }
 
     synchronized void initializerStarts(String internalName) {

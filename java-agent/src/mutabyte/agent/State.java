@@ -1,5 +1,8 @@
 package mutabyte.agent;
 
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +17,13 @@ final class State implements Runnable {
 
     /** How long an interrupted test gets to come back before its JVM is given up. */
     private static final long INTERRUPT_GRACE_MILLIS = 200;
+
+    private static final Set<Thread> OWN_THREADS =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    static {
+        OWN_THREADS.addAll(Thread.getAllStackTraces().keySet());
+    }
 
     private static State current;
 
@@ -38,6 +48,7 @@ final class State implements Runnable {
 
     State(ClassLoader loader) {
         this.loader = loader;
+        OWN_THREADS.add(thread);
         thread.start();
     }
 
@@ -70,6 +81,21 @@ final class State implements Runnable {
             }
             if (tick % TICKS_PER_HEARTBEAT == 0) {
                 new Wire().send();
+            }
+        }
+        return true;
+    }
+
+    static boolean isOnCurrentThread() {
+        return current.thread == Thread.currentThread();
+    }
+
+    /** Whether there is no thread that could end a loop which waits, but for the JVM's own. */
+    static boolean isAlone() {
+        for (Thread other : Thread.getAllStackTraces().keySet()) {
+            ThreadGroup group = other.getThreadGroup();
+            if (group != null && group.getParent() != null && !OWN_THREADS.contains(other)) {
+                return false;
             }
         }
         return true;
@@ -132,6 +158,7 @@ final class State implements Runnable {
 
     void discard() {
         discarded = true;
+        ((FreshLoader) loader).isSpent = true;
         thread.interrupt();
         for (Driver driver : drivers) {
             try {

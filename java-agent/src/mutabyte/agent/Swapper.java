@@ -102,12 +102,16 @@ public final class Swapper implements ClassFileTransformer {
         redefine(internalNames);
     }
 
+    private static boolean isInUse(ClassLoader loader) {
+        return loader != null && !(loader instanceof FreshLoader && ((FreshLoader) loader).isSpent);
+    }
+
     private static void redefine(Collection<String> internalNames)
             throws ClassNotFoundException, UnmodifiableClassException {
         List<ClassDefinition> definitions = new ArrayList<>();
         for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
             String name = loaded.getName().replace('.', '/');
-            if (loaded.getClassLoader() != null && internalNames.contains(name)) {
+            if (internalNames.contains(name) && isInUse(loaded.getClassLoader())) {
                 definitions.add(new ClassDefinition(loaded, currentForm(name)));
             }
         }

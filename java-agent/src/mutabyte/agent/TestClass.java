@@ -28,12 +28,16 @@ final class TestClass {
 
         final long nanos;
 
+        /** Empty unless it is an invocation that can be replayed. */
+        final byte[] arguments;
+
         Node(ByteBuffer in) {
             number = in.getInt();
             id = Wire.readText(in);
             displayName = Wire.readText(in);
             steps = in.getLong();
             nanos = in.getLong();
+            arguments = Wire.readBytes(in);
         }
     }
 

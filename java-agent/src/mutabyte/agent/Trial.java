@@ -132,7 +132,9 @@ final class Trial implements State.Job, Driver.Listener {
         Throwable failure = null;
         try {
             driver.run(
-                    state.load(testClass.name), new Driver.Selection(ids, testClass.skipped), this);
+                    state.load(testClass.name),
+                    new Driver.Selection(ids, testClass.skipped, testClass.byId),
+                    this);
         } catch (Throwable thrown) {
             failure = thrown;
         }

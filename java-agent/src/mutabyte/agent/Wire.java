@@ -31,9 +31,12 @@ final class Wire extends ByteArrayOutputStream {
         return this;
     }
 
-    Wire text(String value) {
-        byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
+    Wire blob(byte[] bytes) {
         return u32(bytes.length).raw(bytes);
+    }
+
+    Wire text(String value) {
+        return blob(value.getBytes(StandardCharsets.UTF_8));
     }
 
     Wire texts(Collection<String> values) {

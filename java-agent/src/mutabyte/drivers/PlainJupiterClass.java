@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 
 /**
  * A Jupiter class with no extension and no class-level lifecycle. Its plain tests are called
@@ -25,6 +26,7 @@ import java.util.Set;
  * to the launcher.
  */
 final class PlainJupiterClass {
+    private static final String PARAMS = "org.junit.jupiter.params.";
     private static final List<String> INERT =
             Arrays.asList(
                     API + "DisplayName",
@@ -42,8 +44,11 @@ final class PlainJupiterClass {
     /** The methods without parameters, each as the lowest class declares it. */
     private final Map<String, Method> methods = new HashMap<>();
 
+    /** Likewise all methods, by their part of a template's id; null for those that need Jupiter. */
+    private final Map<String, Method> templates = new HashMap<>();
+
     private PlainJupiterClass(Class<?> type, Constructor<?> constructor) {
-        this.idPrefix = "[engine:junit-jupiter]/[class:" + type.getName() + "]/[method:";
+        this.idPrefix = "[engine:junit-jupiter]/[class:" + type.getName() + "]/[";
         this.constructor = constructor;
         constructor.setAccessible(true);
     }
@@ -98,6 +103,9 @@ final class PlainJupiterClass {
                             && !method.isBridge();
             Method lower = isCallable ? methods.putIfAbsent(method.getName(), method) : null;
             List<String> marks = marks(method);
+            if (method.getParameterCount() > 0 && !method.isBridge()) {
+                collectTemplate(method, marks);
+            }
             if (lower != null && overrides(lower, method) && marks(lower).equals(marks)) {
                 continue;
             }
@@ -117,6 +125,44 @@ final class PlainJupiterClass {
             }
         }
         return true;
+    }
+
+    private void collectTemplate(Method method, List<String> marks) {
+        StringJoiner id =
+                new StringJoiner(", ", idPrefix + "test-template:" + method.getName() + "(", ")]");
+        boolean isPlain = marks.contains(PARAMS + "ParameterizedTest");
+        for (String mark : marks) {
+            isPlain &=
+                    mark.equals(PARAMS + "ParameterizedTest")
+                            || mark.startsWith(PARAMS + "provider.");
+        }
+        for (Class<?> type : method.getParameterTypes()) {
+            id.add(type.getName());
+            isPlain &= type.isPrimitive() || type == String.class;
+        }
+        // A converter may be the project's code.
+        isPlain =
+                isPlain
+                        && Arrays.stream(method.getParameterAnnotations())
+                                .allMatch(on -> on.length == 0);
+        if (!templates.containsKey(id.toString())) {
+            templates.put(id.toString(), isPlain ? method : null);
+        }
+    }
+
+    /** The method of an invocation, if a call with the same arguments repeats that; or null. */
+    Method template(String id) {
+        int end = id.lastIndexOf("/[test-template-invocation:");
+        return end < 0 ? null : templates.get(id.substring(0, end));
+    }
+
+    private Method plainTest(String id) {
+        String prefix = idPrefix + "method:";
+        Method test =
+                id.startsWith(prefix) && id.endsWith("()]")
+                        ? methods.get(id.substring(prefix.length(), id.length() - 3))
+                        : null;
+        return test != null && marks(test).equals(Arrays.asList(API + "Test")) ? test : null;
     }
 
     private static boolean overrides(Method lower, Method upper) {
@@ -139,15 +185,13 @@ final class PlainJupiterClass {
     }
 
     /** Returns false, having done nothing, if the id is not that of a plain test. */
-    boolean run(String id, Driver.Listener listener) {
-        Method test =
-                id.startsWith(idPrefix) && id.endsWith("()]")
-                        ? methods.get(id.substring(idPrefix.length(), id.length() - 3))
-                        : null;
-        if (test == null || !marks(test).equals(Arrays.asList(API + "Test"))) {
+    boolean run(String id, Driver.Selection selection, Driver.Listener listener) {
+        Object[] arguments = selection.arguments(id);
+        Method test = arguments == null ? plainTest(id) : template(id);
+        if (test == null) {
             return false;
         }
-        listener.started(id, "", Driver.Kind.TEST);
+        listener.started(id, selection.displayName(id), Driver.Kind.TEST);
         Throwable failure = null;
         Object instance = null;
         try {
@@ -155,7 +199,7 @@ final class PlainJupiterClass {
             for (Method method : beforeEach) {
                 invoke(method, instance);
             }
-            invoke(test, instance);
+            invoke(test, instance, arguments);
         } catch (ReflectiveOperationException | LinkageError thrown) {
             failure = asFailure(thrown);
         }
@@ -171,9 +215,10 @@ final class PlainJupiterClass {
         return true;
     }
 
-    private static void invoke(Method method, Object instance) throws ReflectiveOperationException {
+    private static void invoke(Method method, Object instance, Object... arguments)
+            throws ReflectiveOperationException {
         method.setAccessible(true);
-        method.invoke(instance);
+        method.invoke(instance, arguments);
     }
 
     /** Null for a failed assumption. */

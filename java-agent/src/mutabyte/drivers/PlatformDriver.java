@@ -20,6 +20,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -67,7 +68,7 @@ public final class PlatformDriver implements Driver {
         List<DiscoverySelector> selectors = new ArrayList<>();
         boolean onlyJupiter = !selection.ids.isEmpty();
         for (String id : selection.ids) {
-            if (!listener.isDone() && (plain == null || !plain.run(id, listener))) {
+            if (!listener.isDone() && (plain == null || !plain.run(id, selection, listener))) {
                 // A whole engine's share of the class is selected by the class.
                 selectors.add(
                         id.contains("]/[")
@@ -200,6 +201,13 @@ public final class PlatformDriver implements Driver {
                     id,
                     id.contains(":#") ? withoutAddresses(node.getDisplayName()) : "",
                     kind(node, id));
+            if (!listener.allowsShortcuts() && id.contains(":#")) {
+                PlainJupiterClass plain = jupiterClasses.plain(testClass);
+                Method template = plain == null ? null : plain.template(id);
+                if (template != null) {
+                    listener.couldReplay(template.getParameterCount());
+                }
+            }
         }
 
         private String withoutAddresses(String name) {
