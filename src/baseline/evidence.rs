@@ -1,12 +1,11 @@
-//! Reads the baseline's samples: who executed and infected each mutant, and how static state flows.
+//! Reads the baseline's samples: who executed and infected each mutant.
 
 use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::footprint::Footprint;
 use super::recording::{Pass, Sample};
-use super::{Footprints, Node, Probed, Tree};
+use super::{Node, Probed};
 use crate::jvm::protocol::NodeId;
 use crate::mutate::Mutant;
 use crate::project::Program;
@@ -125,128 +124,5 @@ impl Evidence {
             }
         }
         all
-    }
-}
-
-/// Who builds, changes and reads each class's static state.
-pub struct StaticFlow {
-    nodes: Vec<NodeState>,
-    /// By class: what its initialiser touched, and the tests that set it off.
-    initializers: HashMap<usize, (Footprint, Vec<NodeId>)>,
-    changed_by_tests: BTreeSet<usize>,
-    /// The steps of all initialisers, which any test may have to take in fresh state.
-    pub initializer_steps: u64,
-}
-
-struct NodeState {
-    touched: Footprint,
-    changed: BTreeSet<usize>,
-    /// It left something behind that no project class holds: a JDK setting, or a library's cache.
-    changed_elsewhere: bool,
-}
-
-impl StaticFlow {
-    pub fn trace(probed: &Probed, program: &Program, footprints: &Footprints) -> Self {
-        let touched_in = |samples: &mut dyn Iterator<Item = &Sample>| {
-            let mut touched = Footprint::default();
-            samples
-                .flat_map(|sample| &sample.counts)
-                .filter_map(|entry| footprints.of_method.get(entry.0 as usize))
-                .for_each(|footprint| touched.absorb(footprint));
-            touched
-        };
-        let mut initializers: HashMap<usize, (Footprint, Vec<NodeId>)> = HashMap::new();
-        for initializer in &probed.initializers {
-            if let Some(class) = program.find(initializer.class.as_bytes()) {
-                let (touched, triggers) = initializers.entry(class).or_default();
-                touched.absorb(&touched_in(&mut [&initializer.sample].into_iter()));
-                triggers.extend(initializer.trigger);
-            }
-        }
-        let state_of = |node: &Node| {
-            let touched = touched_in(&mut node.samples.iter().flatten());
-            let changed: BTreeSet<usize> =
-                node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
-            let changed_elsewhere =
-                node.changed_state.contains("") || node.is_uneven && !node.is_noisy && changed.is_empty();
-            NodeState { touched, changed, changed_elsewhere }
-        };
-        let nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
-        Self {
-            changed_by_tests: nodes.iter().flat_map(|node| &node.changed).copied().collect(),
-            nodes,
-            initializers,
-            initializer_steps: probed.initializers.iter().map(|initializer| initializer.sample.steps).sum(),
-        }
-    }
-
-    /// Whether what the node left behind in the baseline could stand in for a mutant's work.
-    pub fn leaves_state(&self, node: NodeId) -> bool {
-        let state = &self.nodes[node];
-        state.changed_elsewhere
-            || state.touched.reflects && !state.changed.is_empty()
-            || !state.changed.is_disjoint(&state.touched.statics)
-    }
-
-    pub fn changes_jvm(&self, node: NodeId) -> bool {
-        self.nodes[node].touched.changes_jvm
-    }
-
-    pub fn initializer_changes_jvm(&self, class: usize) -> bool {
-        self.initializers.get(&class).is_some_and(|(touched, _)| touched.changes_jvm)
-    }
-
-    /// The classes that tests change, and that this unit or its set-up touches.
-    pub fn changing_state_touched_by(&self, tree: &Tree, unit: NodeId) -> BTreeSet<usize> {
-        let nodes = tree.lineage(unit).chain(tree.descendants(unit));
-        nodes.flat_map(|node| self.nodes[node].touched.statics.intersection(&self.changed_by_tests)).copied().collect()
-    }
-
-    pub fn writers(&self, classes: &BTreeSet<usize>) -> impl Iterator<Item = NodeId> {
-        let writes =
-            |state: &NodeState| state.changed.intersection(classes).any(|class| state.touched.statics.contains(class));
-        (0..self.nodes.len()).filter(move |&node| writes(&self.nodes[node]))
-    }
-
-    pub fn changed_by(&self, node: NodeId) -> &BTreeSet<usize> {
-        &self.nodes[node].changed
-    }
-
-    pub fn readers(&self, classes: &BTreeSet<usize>) -> impl Iterator<Item = NodeId> {
-        (0..self.nodes.len())
-            .filter(|&node| self.nodes[node].touched.reflects || !self.nodes[node].touched.statics.is_disjoint(classes))
-    }
-
-    /// The nodes that may see what a class's initialiser built, however it is passed on. `None`
-    /// where it escapes to state that is not traced, so that any test may.
-    pub fn dependents(&self, class: usize) -> Option<Vec<NodeId>> {
-        let mut tainted = BTreeSet::from([class]);
-        let mut dependents = BTreeSet::new();
-        loop {
-            let before = tainted.len();
-            for (&initialized, (touched, triggers)) in &self.initializers {
-                if initialized == class || !touched.statics.is_disjoint(&tainted) {
-                    if touched.changes_jvm
-                        || touched.tells_library
-                        || triggers.iter().any(|&trigger| self.nodes[trigger].changed_elsewhere)
-                    {
-                        return None;
-                    }
-                    tainted.insert(initialized);
-                    tainted.extend(touched.statics.intersection(&self.changed_by_tests));
-                    dependents.extend(triggers);
-                }
-            }
-            for reader in self.readers(&tainted.clone()) {
-                if self.nodes[reader].changed_elsewhere {
-                    return None;
-                }
-                tainted.extend(&self.nodes[reader].changed);
-                dependents.insert(reader);
-            }
-            if tainted.len() == before {
-                return Some(dependents.into_iter().collect());
-            }
-        }
     }
 }

@@ -9,6 +9,7 @@ use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Mutant, is_logger};
 use crate::project::Program;
+use crate::weave::reads_field;
 
 /// JDK state that outlives a class loader and that the agent cannot put back, beside what any
 /// static `set` or `register` method changes: an owner, and the start of a method's name.
@@ -151,9 +152,7 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
                 let is_for_effect =
                     member.name != b"<init>" && (is_discarded || descriptor::return_type(member.descriptor) == b"V");
                 calls.extend(dispatch.targets(insn.op, member).map(|callee| Call { position, callee, is_for_effect }));
-                footprint.reflects |= member.owner == b"java/lang/reflect/Field"
-                    && member.name.starts_with(b"get")
-                    && member.descriptor.starts_with(b"(Ljava/lang/Object;)");
+                footprint.reflects |= reads_field(member);
                 footprint.changes_jvm |= changes_jvm(insn.op, member);
                 footprint.tells_library |= is_for_effect && is_library(program, member.owner);
             }

@@ -1,11 +1,13 @@
 //! The unmutated run: which tests there are, which pass, and what each one executes.
 
 mod calls;
+mod constants;
 mod dispatch;
 mod evidence;
 mod focal;
 mod footprint;
 mod recording;
+mod static_flow;
 mod tree;
 mod usage;
 
@@ -21,12 +23,14 @@ use crate::jvm::protocol::{NodeId, Permits, Recording, Request};
 use crate::jvm::{Death, Launcher, Worker};
 use crate::project::Program;
 pub use calls::CallGraph;
+pub use constants::readers_of_constants;
 use dispatch::Dispatch;
-pub use evidence::{Evidence, StaticFlow};
+pub use evidence::Evidence;
 pub use focal::FocalTests;
 pub use footprint::{Footprint, Footprints};
 pub use recording::Pass;
 use recording::{Recordings, Suite};
+pub use static_flow::StaticFlow;
 pub use tree::{Health, Node, TestClass, Tree};
 pub use usage::Usage;
 

@@ -59,7 +59,11 @@ impl Facts {
         // A recording is of use only with the same probes.
         let mut probes: Vec<u64> = vec![0; program.method_count];
         let mut counters: Vec<Vec<u32>> = (0..program.method_count)
-            .map(|method| vec![method as u32, woven.counters.discarded(method) as u32])
+            .map(|method| {
+                [method, woven.counters.discarded(method), woven.counters.reflected(method)]
+                    .map(|counter| counter as u32)
+                    .into()
+            })
             .collect();
         for (index, mutant) in mutants.iter().enumerate() {
             let probe = woven.placements[index].as_ref().map(|placement| placement.probe as u8);

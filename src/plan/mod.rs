@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::baseline::{Evidence, FocalTests, Footprint, Footprints, Probed, StaticFlow, Survey, Tree};
+use crate::baseline::{
+    Evidence, FocalTests, Footprint, Footprints, Probed, StaticFlow, Survey, Tree, readers_of_constants,
+};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
 pub use crate::outcome::Selection;
@@ -49,6 +51,20 @@ pub struct Stage {
     pub tests: Vec<NodeId>,
 }
 
+/// A class whose initialiser a mutant infects, and the mutant's method if that is a constructor.
+type Spoiled = (usize, Option<(usize, usize)>);
+
+fn spoiled_by<'e>(
+    program: &Program,
+    mutant: &Mutant,
+    evidence: &'e Evidence,
+) -> impl Iterator<Item = Spoiled> + use<'e> {
+    let is_constructor =
+        program.classes[mutant.class].file.methods[mutant.method].name == b"<init>" && mutant.methods().len() == 1;
+    let constructor = is_constructor.then_some((mutant.class, mutant.method));
+    evidence.initializers.iter().map(move |&class| (class, constructor))
+}
+
 pub struct Planner<'a> {
     pub tree: &'a Tree,
     pub flow: StaticFlow,
@@ -57,8 +73,8 @@ pub struct Planner<'a> {
     mutants: &'a [&'a Mutant],
     evidence: Vec<Evidence>,
     footprints: &'a Footprints<'a>,
-    /// For each class whose initialiser some mutant infects; `None` is every test.
-    dependents: HashMap<usize, Option<Vec<NodeId>>>,
+    /// Of all that some mutant can spoil; `None` is every test.
+    dependents: HashMap<Spoiled, Option<Vec<NodeId>>>,
     selection: Selection,
 }
 
@@ -74,11 +90,19 @@ impl<'a> Planner<'a> {
         let (tree, footprints) = (&probed.baseline.tree, &survey.footprints);
         let (evidence, flow) = rayon::join(
             || Evidence::gather(probed, program, mutants, woven),
-            || StaticFlow::trace(probed, program, footprints),
+            || StaticFlow::trace(probed, program, footprints, woven.counters),
         );
-        let initializers: BTreeSet<usize> =
-            evidence.iter().flat_map(|evidence| &evidence.initializers).copied().collect();
-        let dependents = initializers.into_par_iter().map(|class| (class, flow.dependents(class))).collect();
+        let run_once = mutants.iter().zip(&evidence).filter(|(_, evidence)| !evidence.initializers.is_empty());
+        let spoiled: BTreeSet<Spoiled> =
+            run_once.flat_map(|(mutant, evidence)| spoiled_by(program, mutant, evidence)).collect();
+        let dependents_of = |(class, constructor): Spoiled| {
+            flow.dependents(
+                class,
+                constructor
+                    .and_then(|constructor| readers_of_constants(probed, program, footprints, class, constructor)),
+            )
+        };
+        let dependents = spoiled.into_par_iter().map(|spoiled| (spoiled, dependents_of(spoiled))).collect();
         let focal = survey.oracles.link(tree);
         Self { tree, flow, focal, program, mutants, evidence, footprints, dependents, selection }
     }
@@ -224,8 +248,9 @@ impl<'a> Planner<'a> {
     /// For a run-once mutant: adds all tests that may read what the code built.
     fn with_readers(&self, mutant: usize, mut tests: Vec<NodeId>) -> Vec<NodeId> {
         let evidence = &self.evidence[mutant];
-        let traced: Option<Vec<&Vec<NodeId>>> =
-            evidence.initializers.iter().map(|class| self.dependents[class].as_ref()).collect();
+        let traced: Option<Vec<&Vec<NodeId>>> = spoiled_by(self.program, self.mutants[mutant], evidence)
+            .map(|spoiled| self.dependents[&spoiled].as_ref())
+            .collect();
         let readers = match traced.filter(|_| !evidence.is_lazy) {
             Some(dependents) => self.units(dependents.into_iter().flatten().copied()),
             None => self.units(self.tree.roots()),

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use super::calls::CallProbes;
 use super::coverage::{Layout, MethodProbes};
-use super::discards::Discards;
 use super::loops::LoopWatch;
 use super::{Emitter, Numbered, arguments};
 use crate::classfile::{ClassFile, TooLarge};
@@ -19,7 +19,7 @@ pub(super) struct Method<'m> {
     pub counter: usize,
     pub loops: &'m LoopWatch,
     /// Only in the form that the baseline runs.
-    pub discards: Option<&'m Discards<'m>>,
+    pub calls: Option<&'m CallProbes<'m>>,
 }
 
 /// Rewrites a method so that it counts its calls and its loop iterations. `at_site` emits each
@@ -47,7 +47,7 @@ pub(super) fn instrument_covering(
 
 fn rewrite(
     file: &mut ClassFile<'_>,
-    Method { body, counter, loops, discards }: Method,
+    Method { body, counter, loops, calls }: Method,
     count_loops: bool,
     coverage: Option<&MethodProbes>,
     mutants: &[Numbered],
@@ -68,7 +68,7 @@ fn rewrite(
         }
         emitter.call_with(counter, "enter", "(I)V")?;
         loops.on_entry(&mut emitter)?;
-        if discards.is_some() {
+        if calls.is_some() {
             arguments::on_entry(&mut emitter)?;
         }
         if !on_entry.is_empty() {
@@ -80,7 +80,7 @@ fn rewrite(
                 None => emitter.editor.begin(site),
             }
             loops.before(&mut emitter, counter, site)?;
-            discards.map_or(Ok(()), |discards| discards.before(&mut emitter, site))?;
+            calls.map_or(Ok(()), |calls| calls.before(&mut emitter, counter, site))?;
             if count_loops && insn.targets().any(|target| target <= site) {
                 emitter.call("step", "()V")?;
             }
@@ -108,6 +108,6 @@ fn rewrite(
 /// As [`instrument`] with no mutants, giving up all else, and then the loop counts, if they do not fit.
 pub(super) fn count_steps(file: &mut ClassFile, method: Method) -> Result<bool> {
     let mut attempt = |method, count_loops| rewrite(file, method, count_loops, None, &[], |_, _, _| Ok(()));
-    let bare = Method { loops: &LoopWatch::blind(), discards: None, ..method };
+    let bare = Method { loops: &LoopWatch::blind(), calls: None, ..method };
     Ok(attempt(method, true)? || attempt(bare, true)? || attempt(bare, false)?)
 }

@@ -4,8 +4,8 @@
 //! reflection sees nothing new.
 
 mod arguments;
+mod calls;
 pub mod coverage;
-mod discards;
 mod effects;
 mod emit;
 mod hooks;
@@ -22,6 +22,7 @@ use rayon::prelude::*;
 
 use crate::mutate::{Body, Edit, Mutant};
 use crate::project::Program;
+pub use calls::reads_field;
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
 use instrument::{Method, count_steps, instrument, instrument_covering};
@@ -32,7 +33,7 @@ pub use probes::Probe;
 /// A mutant's number, which both its switch and its counters go by, and its edits to one method.
 type Numbered = (usize, Vec<Edit>);
 
-/// The probes' counters: one for each method of the program, then two for each mutant, then one more for each method.
+/// The probes' counters: one for each method of the program, then two for each mutant, then two more for each method.
 #[derive(Clone, Copy)]
 pub struct Counters {
     pub methods: usize,
@@ -41,7 +42,7 @@ pub struct Counters {
 
 impl Counters {
     pub fn total(self) -> usize {
-        self.discarded(self.methods)
+        self.reflected(self.methods)
     }
 
     pub fn reached(self, mutant: usize) -> usize {
@@ -56,6 +57,11 @@ impl Counters {
     /// Of the method's calls, those whose result was dropped.
     pub fn discarded(self, method: usize) -> usize {
         self.reached(self.mutants) + method
+    }
+
+    /// The static fields that the method read by reflection.
+    pub fn reflected(self, method: usize) -> usize {
+        self.discarded(self.methods) + method
     }
 
     pub fn mutant_of(self, counter: usize) -> Option<usize> {
@@ -97,7 +103,7 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
     }
     let effects = &effects::Effects::new(program);
     let sight = &loops::Sight::new(program);
-    let discards = &discards::Discards { program, effects, counters, mutants: &by_method };
+    let calls = &calls::CallProbes { program, effects, counters, mutants: &by_method };
 
     let weave_class = |index: usize| {
         let class = &program.classes[index];
@@ -111,7 +117,7 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
         let methods: Vec<_> = bodies
             .iter()
             .zip(&loops)
-            .map(|(body, loops)| Method { body, counter: class.first_method + body.index, loops, discards: None })
+            .map(|(body, loops)| Method { body, counter: class.first_method + body.index, loops, calls: None })
             .collect();
         let (schemas, forms) = schema::weave(class, &methods, &edits)?;
         // Only a class without a schema keeps its probes while mutants run.
@@ -120,7 +126,7 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
             .iter()
             .map(|&method| Method {
                 loops: if schemas.is_empty() { method.loops } else { unwatched },
-                discards: Some(discards),
+                calls: Some(calls),
                 ..method
             })
             .collect();

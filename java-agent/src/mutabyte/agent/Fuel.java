@@ -6,7 +6,7 @@ final class Fuel {
 
     private static final int PORTION = 1 << 16;
 
-    /** Past its floor, a test's loops are watched for this many steps, ever more rarely. */
+    /** A test's loops are watched for this many steps, ever more rarely. */
     private static final int WATCH = 1 << 13;
 
     /** After a stop, finally blocks and tear-down get this many steps to leave clean state. */
@@ -43,9 +43,10 @@ final class Fuel {
 
     /**
      * Starts a new count, and returns the last one. The code is stopped once it is past {@code
-     * floorSteps}, and also past {@code ceilingSteps} or {@code maxCpuNanos}.
+     * floorSteps}, and also past {@code ceilingSteps} or {@code maxCpuNanos}; or past {@code
+     * watchSteps} in a loop that provably never ends.
      */
-    static long restart(long floorSteps, long ceilingSteps, long maxCpuNanos) {
+    static long restart(long watchSteps, long floorSteps, long ceilingSteps, long maxCpuNanos) {
         long used = used();
         floor = floorSteps;
         ceiling = ceilingSteps;
@@ -54,7 +55,7 @@ final class Fuel {
         stops = 0;
         granted = 0;
         left = 0;
-        nextWatch = floorSteps;
+        nextWatch = watchSteps;
         Loops.stopWatching();
         return used;
     }
@@ -65,7 +66,7 @@ final class Fuel {
     }
 
     static long unlimited() {
-        return restart(UNLIMITED, UNLIMITED, UNLIMITED);
+        return restart(UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED);
     }
 
     /** Makes the very next step throw, which skips a test that the framework insists on running. */

@@ -136,7 +136,7 @@ public final class Loops {
         round.age = 0;
         if (round.depthOfRepeat != depth) {
             round.depthOfRepeat = depth;
-        } else if (depth < MAX_DEPTH && State.isAlone()) {
+        } else if (depth < MAX_DEPTH && Threads.areAbsent()) {
             Fuel.stop();
         } else {
             stopWatching();

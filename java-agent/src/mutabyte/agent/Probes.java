@@ -1,5 +1,8 @@
 package mutabyte.agent;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+
 /** What woven code calls. It sits on the boot class path, where every class loader finds it. */
 public final class Probes {
     static final int NO_MUTANT = -1;
@@ -9,6 +12,7 @@ public final class Probes {
 
     static int[] counts;
     static boolean reached;
+    static boolean hasInitialized;
 
     /** Set while the baseline is recorded. */
     static volatile Recorder recorder;
@@ -101,6 +105,12 @@ public final class Probes {
         }
     }
 
+    public static void countIfStatic(Field field, int counter) {
+        if (field != null && Modifier.isStatic(field.getModifiers())) {
+            counts[counter]++;
+        }
+    }
+
     /** A division by zero is a difference, and the probe must not be the one to throw. */
     public static int safeDivisor(int divisor, int counter) {
         return (int) safeDivisor((long) divisor, counter);
@@ -115,6 +125,7 @@ public final class Probes {
     }
 
     public static void initializerStarts(String className) {
+        hasInitialized = true;
         Recorder current = recorder;
         if (current != null) {
             current.initializerStarts(className);

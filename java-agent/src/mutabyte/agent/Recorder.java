@@ -128,7 +128,7 @@ final class Recorder implements State.Job, Driver.Listener {
     }
 
     @Override
-    public boolean expire() {
+    public boolean expire(boolean isDeadlocked) {
         return false;
     }
 

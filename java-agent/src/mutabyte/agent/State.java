@@ -1,8 +1,5 @@
 package mutabyte.agent;
 
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -18,12 +15,8 @@ final class State implements Runnable {
     /** How long an interrupted test gets to come back before its JVM is given up. */
     private static final long INTERRUPT_GRACE_MILLIS = 200;
 
-    private static final Set<Thread> OWN_THREADS =
-            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-
-    static {
-        OWN_THREADS.addAll(Thread.getAllStackTraces().keySet());
-    }
+    /** A thread that has been woken still shows as waiting until it gets a processor. */
+    private static final int TICKS_OF_DEADLOCK = 10;
 
     private static State current;
 
@@ -41,15 +34,14 @@ final class State implements Runnable {
         void run(State state) throws Exception;
 
         /** Asked now and then while it runs. A true answer interrupts it. */
-        boolean expire();
+        boolean expire(boolean isDeadlocked);
 
         void report(Wire reply);
     }
 
     State(ClassLoader loader) {
         this.loader = loader;
-        OWN_THREADS.add(thread);
-        thread.start();
+        Threads.startOwn(thread);
     }
 
     /** Runs a job and sends its reply, which starts with whether this JVM is fit for more. */
@@ -74,8 +66,10 @@ final class State implements Runnable {
     }
 
     private boolean await(Job job) throws InterruptedException {
+        int stuck = 0;
         for (int tick = 1; finished.poll(TICK_MILLIS, TimeUnit.MILLISECONDS) == null; tick++) {
-            if (job.expire()) {
+            stuck = Threads.areDeadlocked(thread) ? stuck + 1 : 0;
+            if (job.expire(stuck >= TICKS_OF_DEADLOCK)) {
                 thread.interrupt();
                 return finished.poll(INTERRUPT_GRACE_MILLIS, TimeUnit.MILLISECONDS) != null;
             }
@@ -90,35 +84,13 @@ final class State implements Runnable {
         return current.thread == Thread.currentThread();
     }
 
-    /** Whether there is no thread that could end a loop which waits, but for the JVM's own. */
-    static boolean isAlone() {
-        for (Thread other : Thread.getAllStackTraces().keySet()) {
-            ThreadGroup group = other.getThreadGroup();
-            if (group != null && group.getParent() != null && !OWN_THREADS.contains(other)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
     /** A thread left inside the project's code would meddle with the next mutant. */
     private static boolean hasBusyLeftovers(int threadsBefore) throws InterruptedException {
-        if (Thread.activeCount() <= threadsBefore || !anyThreadRunsProjectCode()) {
+        if (Thread.activeCount() <= threadsBefore || !Threads.runProjectCode()) {
             return false;
         }
         Thread.sleep(TICK_MILLIS);
-        return anyThreadRunsProjectCode();
-    }
-
-    private static boolean anyThreadRunsProjectCode() {
-        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
-            for (StackTraceElement frame : stack) {
-                if (Swapper.isProjectClass(frame.getClassName())) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        return Threads.runProjectCode();
     }
 
     @Override

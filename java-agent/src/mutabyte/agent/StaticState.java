@@ -7,10 +7,14 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -55,6 +59,15 @@ final class StaticState {
 
     private static final List<String> JDK_VIEW_CACHES =
             Arrays.asList("keySet", "values", "entrySet", "navigableKeySet", "modCount");
+
+    private static final List<Class<?>> PLAIN_COLLECTIONS =
+            Arrays.asList(
+                    ArrayDeque.class,
+                    ArrayList.class,
+                    HashMap.class,
+                    HashSet.class,
+                    IdentityHashMap.class,
+                    WeakHashMap.class);
 
     private static final Map<String, Field> threadLocalFields = new ConcurrentHashMap<>();
     private static StaticState instance;
@@ -146,7 +159,8 @@ final class StaticState {
             credit -= Array.getLength(value) / 64;
             return Arrays.deepHashCode(new Object[] {value});
         } else if (value instanceof ThreadLocal) {
-            add(threadLocals.get(value), pending);
+            Object held = threadLocals.get(value);
+            add(isEmptyInJdk(held) ? held.getClass() : held, pending);
         } else {
             // The JDK's cleaners are references that refuse to be read.
             if (value instanceof Reference
@@ -158,6 +172,14 @@ final class StaticState {
         }
         // Identity tells one opaque object from its replacement.
         return System.identityHashCode(value);
+    }
+
+    /** A thread-local that is removed when empty gets a new, equal collection in each test. */
+    private static boolean isEmptyInJdk(Object value) {
+        return value != null
+                && PLAIN_COLLECTIONS.contains(value.getClass())
+                && (value instanceof Map ? ((Map<?, ?>) value).keySet() : (Collection<?>) value)
+                        .isEmpty();
     }
 
     private static void addValues(Field[] fields, Object owner, Deque<Object> pending) {

@@ -101,6 +101,8 @@ final class Trial implements State.Job, Driver.Listener {
     @Override
     public void run(State state) throws ReflectiveOperationException {
         Guard.beginTrial(isFresh, needsTurn);
+        JdkSettings before = new JdkSettings();
+        Probes.hasInitialized = false;
         Fuel.exhausted = false;
         Probes.reached = false;
         Probes.activeMutant = mutant;
@@ -110,6 +112,10 @@ final class Trial implements State.Job, Driver.Listener {
         }
         Probes.activeMutant = Probes.NO_MUTANT;
         Fuel.unlimited();
+        // A test that fails often skips putting a setting back. What an initialiser set must last.
+        if (isDone() && !Probes.hasInitialized && new JdkSettings().differsFrom(before)) {
+            before.restore();
+        }
     }
 
     private void launch(State state, Launch launch) throws ReflectiveOperationException {
@@ -210,6 +216,7 @@ final class Trial implements State.Job, Driver.Listener {
         Node node = open.peek();
         Server.markPosition(new Wire().u32(launchIndex).u32(node.number));
         Fuel.restart(
+                stepFactor == 0 ? Fuel.UNLIMITED : node.steps * 2,
                 stepFactor == 0 ? Fuel.UNLIMITED : node.steps * stepFactor + stepSlack,
                 stepCeiling,
                 cpuNanos);
@@ -243,13 +250,13 @@ final class Trial implements State.Job, Driver.Listener {
     }
 
     @Override
-    public synchronized boolean expire() {
+    public synchronized boolean expire(boolean isDeadlocked) {
         long now = System.nanoTime();
         if (Guard.isWaitingForTurn) {
             deadline += now - lastAsked;
         }
         lastAsked = now;
-        if (now - deadline < 0) {
+        if (now - deadline < 0 && (!isDeadlocked || oneClock)) {
             return false;
         }
         endPhase();

@@ -1,19 +1,18 @@
-//! Counts the calls whose result the caller drops. Where a test's calls of a method are all such, no
-//! change to the result can reach that test.
+//! What the baseline notes of calls: results that are dropped, and static fields that are read by reflection.
 
 use anyhow::Result;
 
 use super::effects::Effects;
 use super::{Counters, Emitter};
 use crate::classfile::op::*;
-use crate::classfile::{access, descriptor};
-use crate::mutate::Body;
+use crate::classfile::{MemberRef, access, descriptor};
+use crate::mutate::{Body, Step};
 use crate::project::Program;
 
 /// The first version of class files that can name a class as a constant.
 const CLASS_LITERALS: u16 = 49;
 
-pub(super) struct Discards<'p> {
+pub(super) struct CallProbes<'p> {
     pub program: &'p Program<'p>,
     pub effects: &'p Effects<'p>,
     pub counters: Counters,
@@ -21,8 +20,17 @@ pub(super) struct Discards<'p> {
     pub mutants: &'p [Vec<usize>],
 }
 
-impl Discards<'_> {
-    pub fn before(&self, emitter: &mut Emitter, site: usize) -> Result<()> {
+impl CallProbes<'_> {
+    pub fn before(&self, emitter: &mut Emitter, caller: usize, site: usize) -> Result<()> {
+        if emitter.body.op(site) == INVOKEVIRTUAL && reads_field(emitter.body.member(site)) {
+            emitter.steps(&[Step::op(DUP2), Step::op(POP)])?;
+            emitter.call_with(self.counters.reflected(caller), "countIfStatic", "(Ljava/lang/reflect/Field;I)V")?;
+        }
+        self.count_discard(emitter, site)
+    }
+
+    /// Where a test drops the result of each call of a method, no change to that result can reach the test.
+    fn count_discard(&self, emitter: &mut Emitter, site: usize) -> Result<()> {
         let Some((method, is_virtual)) = self.callee(emitter.body, site) else { return Ok(()) };
         let counter = self.counters.discarded(method);
         if !is_virtual {
@@ -56,4 +64,10 @@ impl Discards<'_> {
             && !self.mutants[class.first_method + method].is_empty())
         .then_some((class.first_method + method, is_virtual))
     }
+}
+
+pub fn reads_field(callee: MemberRef) -> bool {
+    callee.owner == b"java/lang/reflect/Field"
+        && callee.name.starts_with(b"get")
+        && callee.descriptor.starts_with(b"(Ljava/lang/Object;)")
 }
