@@ -66,7 +66,8 @@ pub fn readers_of_constants(
 /// The fields that are given a new object straight from the constructor, whose arguments are all literals.
 fn constants_built_by(program: &Program, initializer: &Body, constructor: (usize, usize)) -> Vec<(usize, usize)> {
     let builds = |start: usize| {
-        let call = (start + 2..).find(|&site| !matches!(initializer.op(site), ACONST_NULL..=LDC2_W))?;
+        let call = (start + 2..initializer.code.insns.len())
+            .find(|&site| !matches!(initializer.op(site), ACONST_NULL..=LDC2_W))?;
         let is_straight = !(start + 1..=call + 1).any(|site| initializer.is_jump_target(site));
         (is_straight
             && initializer.matches(call, &[INVOKESPECIAL, PUTSTATIC])

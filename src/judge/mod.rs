@@ -1,6 +1,7 @@
 //! Runs the plan on workers, and applies the verdict rules.
 
 mod bench;
+mod confirm;
 mod control;
 mod explain;
 mod knowledge;
@@ -83,18 +84,17 @@ impl Verdict {
         let Some(setback) = detection else {
             return Self::new(if refusal.is_some() { Status::Error } else { Status::Survived }, refusal);
         };
-        let (status, reason) = match setback.ending {
+        let status = match setback.ending {
             Ending::Failed if setback.message.starts_with("java.lang.VerifyError") => {
                 return Self::new(Status::Error, Some(setback.message));
             }
-            Ending::Failed | Ending::Died => (Status::Killed, setback.message),
-            Ending::OutOfSteps => (Status::TimedOut, "the test passed its limit of steps".to_owned()),
-            Ending::OutOfTime => (Status::TimedOut, "the test passed its limit of time".to_owned()),
+            Ending::Failed | Ending::Died => Status::Killed,
+            Ending::OutOfSteps | Ending::OutOfTime => Status::TimedOut,
         };
         Self {
             killer: Some(setback.node),
             is_by_clock: setback.ending == Ending::OutOfTime,
-            ..Self::new(status, Some(reason))
+            ..Self::new(status, Some(setback.message))
         }
     }
 

@@ -7,18 +7,17 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use super::bench::{Bench, Place, Switch, Trial};
-use super::control::AUDIT_RUNS;
+
 use super::knowledge::Knowledge;
 use super::{Case, Verdict, limits};
 use crate::baseline::Tree;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeId, Setback, TrialReport};
 use crate::outcome::Status;
-use crate::plan::{Rung, Stage, alone, isolate, launches};
+use crate::plan::{Rung, Stage, isolate, launches};
 
 /// Suspected hangs that may wait while other tests get their chance to fail.
 const MAX_SUSPICIONS: usize = 6;
-/// Chances for a failure in fresh state to happen a second time.
-const REPEATS: usize = 3;
+
 /// A stage comes round again when something has been learned, which cannot go on for ever.
 const MAX_REPEATS_OF_A_STAGE: usize = 5;
 
@@ -45,12 +44,12 @@ struct WarmHistory {
 
 /// The progress of one mutant.
 pub(super) struct Hearing<'a> {
-    switch: Switch<'a>,
+    pub switch: Switch<'a>,
     /// Each stage, and whether its limits are the deciding ones.
     agenda: VecDeque<(Stage, bool)>,
     suspicions: usize,
     /// Tests whose warm failure was not confirmed.
-    unexplained: Vec<NodeId>,
+    pub unexplained: Vec<NodeId>,
     reached: bool,
     refusal: Option<String>,
     pub tests_run: usize,
@@ -62,11 +61,11 @@ pub(super) struct Hearing<'a> {
 
 /// One stage, as it is being run.
 pub(super) struct Attempt {
-    stage: Stage,
+    pub stage: Stage,
     pub launches: Vec<Launch>,
     pub place: Place,
     pub limits: Limits,
-    is_patient: bool,
+    pub is_patient: bool,
 }
 
 impl<'a> Hearing<'a> {
@@ -89,7 +88,7 @@ impl<'a> Hearing<'a> {
         self.agenda.iter().map(|(stage, _)| stage).chain([&self.last]).flat_map(|stage| &stage.tests).copied()
     }
 
-    fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
+    pub fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
         if !tests.is_empty() {
             self.agenda.push_front((Stage { rung, tests }, is_patient));
         }
@@ -235,7 +234,7 @@ impl<'a> Judge<'a> {
             *repeats += 1;
             ensure!(*repeats <= MAX_REPEATS_OF_A_STAGE, "its tests behave differently in each run");
             let attempt = self.prepare(stage, is_patient, needs_application);
-            if let Some(detection) = self.attempt(hearing, &attempt)? {
+            if let Some(detection) = self.attempt(hearing, attempt)? {
                 return Ok(Some(detection));
             }
         }
@@ -270,13 +269,17 @@ impl<'a> Judge<'a> {
         self.bench.run(Trial { place, mutant, limits, launches, set_aside: &self.knowledge.masked(), may_fail })
     }
 
-    fn attempt(&mut self, hearing: &mut Hearing, attempt: &Attempt) -> Result<Option<Setback>> {
+    fn attempt(&mut self, hearing: &mut Hearing, mut attempt: Attempt) -> Result<Option<Setback>> {
         let report = self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?;
         hearing.tests_run += report.tests_run;
         hearing.reached |= report.reached;
         hearing.refusal = hearing.refusal.take().or_else(|| report.refusal.clone());
-        self.follow_up_passes(hearing, attempt, &report);
+        self.follow_up_passes(hearing, &attempt, &report);
         let Some(setback) = report.setback else { return Ok(None) };
+        // An invocation that got its arguments from their source must get them there again: the mutant may change them.
+        attempt.limits.shortcuts &= self.tree.nodes[setback.node].arguments.is_empty()
+            || attempt.launches[setback.launch].selected.contains(&setback.node);
+        let attempt = &attempt;
         let only_suspected = match setback.ending {
             Ending::OutOfSteps => !attempt.is_patient,
             Ending::OutOfTime => attempt.stage.rung < Rung::Jvm,
@@ -334,78 +337,12 @@ impl<'a> Judge<'a> {
         hearing.suspicions += weight;
     }
 
-    /// The test must pass with the mutant off, and fail again with it on.
-    fn confirm_warm(&mut self, hearing: &mut Hearing, attempt: &Attempt, setback: Setback) -> Result<Option<Setback>> {
-        let test = self.tree.unit_of(setback.node);
-        let launch = [alone(self.tree, test)];
-        if self.run(attempt.place, None, attempt.limits, &launch)?.setback.is_some() {
-            let history = self.history();
-            let since = history.last_passed.get(&test).copied().unwrap_or_default();
-            let suspects: Vec<_> = history.survivors.drain(since..).map(|survivor| (survivor, test)).collect();
-            self.suspects.extend(suspects);
-        } else {
-            self.note_passed(&launch);
-            // A hang has been seen twice already: under the hasty limit, and under this one.
-            if setback.ending == Ending::OutOfSteps {
-                return Ok(Some(setback));
-            }
-            let again = self.run(attempt.place, Some(hearing.switch), attempt.limits, &launch)?.setback;
-            if let Some(again) = again.filter(is_failure) {
-                return Ok(Some(again));
-            }
-        }
-        self.bench.spoil_warm_state();
-        hearing.unexplained.push(test);
-        let others = attempt.stage.tests.iter().copied().filter(|&other| other != test);
-        hearing.next(Rung::Loader, [test].into_iter().chain(others).collect(), attempt.is_patient);
-        Ok(None)
-    }
-
-    /// The same tests must pass unmutated in the same kind of state, and the failure must repeat.
-    fn confirm_fresh(&mut self, hearing: &mut Hearing, attempt: &Attempt, setback: Setback) -> Result<Option<Setback>> {
-        let (rung, test) = (attempt.stage.rung, self.tree.unit_of(setback.node));
-        let launches = if rung == Rung::Loader {
-            vec![alone(self.tree, test)]
-        } else {
-            attempt.launches[..=setback.launch].to_vec()
-        };
-        let ran_the_same = attempt.launches[..=setback.launch] == launches;
-        let needs_fresh = self.tree.nodes[test].needs_fresh;
-        // A test that has behaved oddly must first show that it is not flaky.
-        let runs = if needs_fresh || hearing.unexplained.contains(&test) { AUDIT_RUNS } else { 1 };
-        if !self.control(rung, &launches, runs)? {
-            hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
-            return Ok(None);
-        }
-        if ran_the_same && !is_failure(&setback) {
-            return Ok(Some(setback));
-        }
-        let repeats = |again: &Setback| is_failure(again) || again.ending == setback.ending;
-        let same_loader = (ran_the_same && rung == Rung::Loader && !needs_fresh).then_some(Place::SameLoader);
-        let chances = if ran_the_same { REPEATS } else { 1 };
-        for (passes, place) in same_loader.into_iter().chain(std::iter::repeat_n(attempt.place, chances)).enumerate() {
-            if let Some(again) =
-                self.run(place, Some(hearing.switch), attempt.limits, &launches)?.setback.filter(repeats)
-            {
-                if passes == 0 || self.control(rung, &launches, AUDIT_RUNS)? {
-                    return Ok(Some(again));
-                }
-                hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
-                return Ok(None);
-            }
-        }
-        if rung == Rung::Loader {
-            // It may take an earlier test to set the failure up, and then the suite's order decides.
-            hearing.unexplained.push(test);
-            hearing.next(Rung::LoaderInOrder, attempt.stage.tests.clone(), true);
-        } else if self.control(rung, &launches, AUDIT_RUNS)? {
-            // It failed once in several runs, as a test with random input may. The rest must run.
-            let rest = attempt.launches[setback.launch + 1..].iter().map(|launch| launch.root).collect();
-            hearing.next(rung.min(Rung::Jvm), rest, true);
-        } else {
-            hearing.next(rung, attempt.stage.tests.clone(), true);
-        }
-        Ok(None)
+    /// Any survivor since the test last passed may have spoiled the state for it.
+    pub(super) fn suspect_survivors(&mut self, test: NodeId) {
+        let history = self.history();
+        let since = history.last_passed.get(&test).copied().unwrap_or_default();
+        let suspects: Vec<_> = history.survivors.drain(since..).map(|survivor| (survivor, test)).collect();
+        self.suspects.extend(suspects);
     }
 
     fn history(&mut self) -> &mut WarmHistory {
@@ -415,13 +352,9 @@ impl<'a> Judge<'a> {
         &mut self.history
     }
 
-    fn note_passed(&mut self, launches: &[Launch]) {
+    pub(super) fn note_passed(&mut self, launches: &[Launch]) {
         let history = self.history();
         let survivors = history.survivors.len();
         history.last_passed.extend(launches.iter().flat_map(|launch| &launch.selected).map(|&test| (test, survivors)));
     }
-}
-
-fn is_failure(setback: &Setback) -> bool {
-    matches!(setback.ending, Ending::Failed | Ending::Died)
 }

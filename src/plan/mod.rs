@@ -287,7 +287,7 @@ impl<'a> Planner<'a> {
         while let Some(unit) = pending.pop() {
             match tree.nodes[unit].kind {
                 NodeKind::Transparent => {
-                    pending.extend(tree.nodes[unit].children.iter().filter(|&&child| tree.nodes[child].is_usable()))
+                    pending.extend(tree.nodes[unit].children.iter().filter(|&&child| tree.nodes[child].is_usable()));
                 }
                 _ => units.push(unit),
             }

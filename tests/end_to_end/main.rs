@@ -13,5 +13,6 @@ mod frameworks;
 mod operators;
 mod reports;
 mod scope;
+mod shortcuts;
 mod support;
 mod verdicts;

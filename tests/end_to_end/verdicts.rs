@@ -48,7 +48,12 @@ fn records_patterns_and_nullness_annotations() {
 
 #[test]
 fn hangs_time_out_and_slow_mutants_survive() {
-    Fixture::new("hangs", JUNIT4).with(&["--timeout=2"]).check();
+    let outcome = Fixture::new("hangs", JUNIT4).with(&["--timeout=2"]).check();
+    let deadlock = outcome
+        .mutants
+        .iter()
+        .find(|mutant| mutant.status == Status::TimedOut && mutant.change.method == "readThenWrite");
+    assert_eq!(deadlock.unwrap().reason.as_deref(), Some("the test waits, and no thread is left to wake it"));
 }
 
 #[test]

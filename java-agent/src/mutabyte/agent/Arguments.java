@@ -2,7 +2,9 @@ package mutabyte.agent;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Keeps the strings and primitives that a parameterised test gets in the baseline, so that a trial
@@ -18,11 +20,13 @@ public final class Arguments {
     private static volatile Wire noted;
 
     private static int expected;
+    private static final Map<String, String> texts = new IdentityHashMap<>();
 
     private Arguments() {}
 
     static void expect(int count) {
         expected = count;
+        texts.clear();
         noted = new Wire();
     }
 
@@ -45,13 +49,21 @@ public final class Arguments {
     }
 
     public static void note(String value) {
-        // Interning the argument itself could make it the same as a later literal.
-        boolean isInterned = noted != null && value != null && new String(value).intern() == value;
-        int length = value == null ? 0 : Math.min(value.length(), MAX_BYTES);
-        note(length, value == null ? NULL : isInterned ? INTERNED_TEXT : TEXT);
         Wire out = noted;
-        for (int index = 0; out != null && index < length; index++) {
+        if (out == null || value == null) {
+            note(0, NULL);
+            return;
+        }
+        // Interning the argument itself could make it the same as a later literal.
+        boolean isInterned = new String(value).intern() == value;
+        int length = Math.min(value.length(), MAX_BYTES);
+        note(length, isInterned ? INTERNED_TEXT : TEXT);
+        for (int index = 0; index < length; index++) {
             out.u8(value.charAt(index) >> 8).u8(value.charAt(index));
+        }
+        // Two copies would not do for one object that is given twice.
+        if (!isInterned && texts.put(value, value) != null) {
+            noted = null;
         }
     }
 

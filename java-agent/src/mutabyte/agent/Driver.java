@@ -64,7 +64,7 @@ public interface Driver {
         }
     }
 
-    /** What a started node is. The order is that of NodeKind in src/jvm/protocol.rs. */
+    /** What a started node is. The order is that of NodeKind in src/jvm/protocol. */
     enum Kind {
         TEST,
         /** Its children can run singly; what it executes itself can change which there are. */

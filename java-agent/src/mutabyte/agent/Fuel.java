@@ -22,6 +22,9 @@ final class Fuel {
      */
     static int left;
 
+    /** Whether it was a proof that exhausted it. */
+    static boolean isEndless;
+
     private static long granted;
     private static long nextWatch;
     private static long floor = UNLIMITED;
@@ -78,7 +81,7 @@ final class Fuel {
     static void refill() {
         Loops.stopWatching();
         if (stops > 0 || isPastLimit()) {
-            stop();
+            stop(false);
         }
         int portion = PORTION;
         if (granted > nextWatch) {
@@ -90,8 +93,9 @@ final class Fuel {
         left += portion;
     }
 
-    static void stop() {
+    static void stop(boolean isProved) {
         Loops.stopWatching();
+        isEndless = stops == 0 ? isProved : isEndless;
         exhausted |= stops == 0;
         stops = Math.min(stops + 1, MAX_GRACES);
         left = stops < MAX_GRACES ? GRACE : 0;

@@ -137,7 +137,7 @@ public final class Loops {
         if (round.depthOfRepeat != depth) {
             round.depthOfRepeat = depth;
         } else if (depth < MAX_DEPTH && Threads.areAbsent()) {
-            Fuel.stop();
+            Fuel.stop(true);
         } else {
             stopWatching();
         }

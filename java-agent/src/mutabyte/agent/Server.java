@@ -11,7 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
-/** Answers the coordinator's requests, one at a time. Their layout is in src/jvm/protocol.rs. */
+/** Answers the coordinator's requests, one at a time. Their layout is in src/jvm/protocol. */
 public final class Server {
     private static final int CONFIGURE = 0;
     private static final int RECORD = 1;

@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** Runs chosen tests with one mutant on, or none, up to the first that does not pass. */
 final class Trial implements State.Job, Driver.Listener {
-    /** The order is that of Ending in src/jvm/protocol.rs. */
+    /** The order is that of Ending in src/jvm/protocol. */
     private enum Ending {
         PASSED,
         FAILED,
@@ -234,7 +234,11 @@ final class Trial implements State.Job, Driver.Listener {
         }
         if (Fuel.exhausted) {
             Fuel.exhausted = false;
-            end(Ending.OUT_OF_STEPS, "");
+            end(
+                    Ending.OUT_OF_STEPS,
+                    Fuel.isEndless
+                            ? "a loop comes round with nothing changed, and so never ends"
+                            : "the test passed its limit of steps");
         }
     }
 
@@ -260,7 +264,11 @@ final class Trial implements State.Job, Driver.Listener {
             return false;
         }
         endPhase();
-        end(Ending.OUT_OF_TIME, "");
+        end(
+                Ending.OUT_OF_TIME,
+                isDeadlocked
+                        ? "the test waits, and no thread is left to wake it"
+                        : "the test passed its limit of time");
         return true;
     }
 

@@ -113,7 +113,7 @@ public final class Watch {
         tracedMethod = method;
     }
 
-    /** Writes all that was seen, as Sightings in src/jvm/protocol.rs reads it, and forgets it. */
+    /** Writes all that was seen, as Sightings in src/jvm/protocol reads it, and forgets it. */
     static synchronized Wire collect(Wire reply) {
         reply.u32(operands.size());
         for (Map.Entry<Integer, Operands> entry : operands.entrySet()) {

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** The encoding of messages. Their layout is in src/jvm/protocol.rs. */
+/** The encoding of messages. Their layout is in src/jvm/protocol. */
 final class Wire extends ByteArrayOutputStream {
     Wire u8(int value) {
         write(value);

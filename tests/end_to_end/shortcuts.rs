@@ -1,0 +1,52 @@
+//! What saves time, each beside the look-alikes for which it would give a wrong verdict.
+
+use mutabyte::outcome::{Judgement, Outcome, State, Status};
+
+use crate::support::{Fixture, JUNIT4, JUNIT5};
+
+fn with_status(outcome: &Outcome, status: Status) -> Vec<&Judgement> {
+    outcome.mutants.iter().filter(|mutant| mutant.status == status).collect()
+}
+
+fn is_all_warm(outcome: &Outcome) -> bool {
+    outcome.mutants.iter().all(|mutant| mutant.state.is_none_or(|state| state == State::Warm))
+}
+
+#[test]
+fn an_endless_loop_is_proved_and_a_long_one_finishes() {
+    let outcome = Fixture::new("long_loops", JUNIT4).with(&["--timeout=2"]).check();
+    let reasons: Vec<_> =
+        with_status(&outcome, Status::TimedOut).iter().map(|mutant| mutant.reason.as_deref()).collect();
+    assert_eq!(reasons, [Some("a loop comes round with nothing changed, and so never ends")]);
+}
+
+#[test]
+fn a_wait_that_another_thread_will_end_is_no_deadlock() {
+    Fixture::new("long_waits", JUNIT4).check();
+}
+
+#[test]
+fn no_test_runs_for_a_result_that_every_caller_drops() {
+    let outcome = Fixture::new("dropped_results", JUNIT4).check();
+    assert_eq!(
+        with_status(&outcome, Status::Survived).iter().map(|mutant| mutant.tests_run).collect::<Vec<_>>(),
+        [0, 0]
+    );
+}
+
+#[test]
+fn an_invocation_is_replayed_with_the_very_same_arguments() {
+    assert!(is_all_warm(&Fixture::new("plain_arguments", JUNIT5).check()));
+}
+
+#[test]
+fn a_constants_mutant_meets_the_readers_of_that_constant() {
+    let outcome = Fixture::new("constant_objects", JUNIT4).check();
+    // The test that runs the initialiser and the one that reflects, each at most twice, out of seven.
+    assert!(with_status(&outcome, Status::Survived)[0].tests_run <= 4);
+}
+
+#[test]
+fn a_failed_test_leaves_no_jdk_setting_behind() {
+    assert!(is_all_warm(&Fixture::new("settings_left_by_a_failure", JUNIT4).check()));
+}
