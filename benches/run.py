@@ -76,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     add("--mutants", type=positive, default=8, help="for sources: the sample's size [default: 8]")
     add("--seed", type=int, default=1, help="for sources: chooses the sample [default: 1]")
     add("--classes", type=positive, default=200, help="for growth: the smaller size [default: 200]")
+    add("--large-sample", type=positive, metavar="N", help="for large: judge only N mutants")
     own = arguments.add_argument_group("your own project").add_argument
     own("--project", type=Path, metavar="DIR", help="a Maven project of one module; it is copied")
     own("--exclude-tests", metavar="GLOBS", help="where its tests run without Maven, skip these")

@@ -41,7 +41,8 @@ def large(options: argparse.Namespace) -> None:
     subject = replace(
         KNOWN["jfreechart"], target_classes=globs, target_tests="org.jfree.*", variant="everything"
     )
-    values = figures(subject, options.binary, "--operators=everything")
+    sample = [f"--sample={options.large_sample}"] if options.large_sample else []
+    values = figures(subject, options.binary, "--operators=everything", *sample)
     table(HEADER, [row("JFreeChart, every operator", values)])
 
 

@@ -9,7 +9,7 @@ use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Mutant, is_logger};
 use crate::project::Program;
-use crate::weave::reads_field;
+use crate::weave::{has_field_source, reads_field};
 
 /// JDK state that outlives a class loader and that the agent cannot put back, beside what any
 /// static `set` or `register` method changes: an owner, and the start of a method's name.
@@ -137,6 +137,7 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
     // The JDK hands out enum constants, and test frameworks read a test's static fields.
     let is_read_unseen = |&class: &usize| is_enum(class) || program.classes[class].stored.is_test;
     footprint.statics.extend(program.lineage(file.name()).into_iter().filter(is_read_unseen));
+    footprint.reflects = has_field_source(file, &file.methods[method]);
     let insns = file.code(method).ok()??.insns;
     for (position, insn) in insns.iter().enumerate() {
         let member = file.pool.member(insn.pool_index());

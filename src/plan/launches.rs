@@ -46,7 +46,7 @@ pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
 
 /// Invocations that share arguments all run together before a mutant survives.
 fn in_batches(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
-    let (mut rest, mut launches, mut has_run) = (tests, Vec::new(), BTreeSet::<NodeId>::new());
+    let (mut launches, mut has_run) = (Vec::new(), BTreeSet::<NodeId>::new());
     let mut launch = |batch: &[NodeId], is_last: bool| {
         let with_siblings = is_last || launches.len() >= LONE_INVOCATIONS;
         let units = batch.iter().map(|&test| tree.shares_arguments_in(test).filter(|_| with_siblings).unwrap_or(test));
@@ -58,14 +58,14 @@ fn in_batches(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
         );
         launches.extend(launched);
     };
-    let mut sizes = BATCH_SIZES.into_iter();
-    while !rest.is_empty() {
-        let quick =
-            rest.iter().take(sizes.next().unwrap_or(usize::MAX)).take_while(|&&test| !tree.nodes[test].is_slow());
+    // A slow test must not get ahead of quick ones by sharing a class with an earlier one.
+    let (mut rest, slow) = tests.split_at(tests.iter().take_while(|&&test| !tree.nodes[test].is_slow()).count());
+    for size in BATCH_SIZES.into_iter().chain([usize::MAX]) {
         let batch;
-        (batch, rest) = rest.split_at(quick.count().max(1));
+        (batch, rest) = rest.split_at(size.min(rest.len()));
         launch(batch, false);
     }
+    launch(slow, false);
     launch(&tests.iter().filter_map(|&test| tree.shares_arguments_in(test)).collect::<Vec<_>>(), true);
     launches
 }

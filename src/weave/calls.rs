@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::effects::Effects;
-use super::{Counters, Emitter};
+use super::{Counters, Emitter, arguments};
 use crate::classfile::op::*;
-use crate::classfile::{MemberRef, access, descriptor};
+use crate::classfile::{ClassFile, Member, MemberRef, access, descriptor};
 use crate::mutate::{Body, Step};
 use crate::project::Program;
 
@@ -21,6 +21,13 @@ pub(super) struct CallProbes<'p> {
 }
 
 impl CallProbes<'_> {
+    pub fn on_entry(&self, emitter: &mut Emitter, method: usize) -> Result<()> {
+        if has_field_source(emitter.body.class, emitter.body.method) {
+            emitter.call_with(self.counters.reflected(method), "count", "(I)V")?;
+        }
+        arguments::on_entry(emitter)
+    }
+
     pub fn before(&self, emitter: &mut Emitter, caller: usize, site: usize) -> Result<()> {
         if emitter.body.op(site) == INVOKEVIRTUAL && reads_field(emitter.body.member(site)) {
             emitter.steps(&[Step::op(DUP2), Step::op(POP)])?;
@@ -70,4 +77,12 @@ pub fn reads_field(callee: MemberRef) -> bool {
     callee.owner == b"java/lang/reflect/Field"
         && callee.name.starts_with(b"get")
         && callee.descriptor.starts_with(b"(Ljava/lang/Object;)")
+}
+
+/// Whether Jupiter reads a static field for the test's arguments.
+pub fn has_field_source(class: &ClassFile, method: &Member) -> bool {
+    class
+        .annotations(&method.attributes)
+        .iter()
+        .any(|name| name.starts_with(b"Lorg/junit/jupiter/params/provider/FieldSource"))
 }

@@ -25,13 +25,17 @@ const BUILDERS: [&[u8]; 2] = [b"java/lang/StringBuilder", b"java/lang/StringBuff
 const LISTS: [&[u8]; 2] = [b"java/util/List", b"java/util/ArrayList"];
 
 /// What an instruction does that the locals do not show.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Mark {
     /// A write, or a call to code that is out of sight.
     Changes,
     /// It adds to the end of a list or a text. That is no progress unless something also looks.
     Grows,
     Looks,
+    /// As `Grows` if the receiver proves to have no bound, and else as `Changes`. It takes one word.
+    MayGrow,
+    /// A call that is harmless if it arrives in woven code, rather than in a proxy or a mock.
+    MayLeave,
 }
 
 /// What one method is to tell the agent; by default nothing.
@@ -44,7 +48,7 @@ pub(super) struct LoopWatch {
     heads: BTreeMap<usize, Vec<(u16, u8)>>,
 }
 
-/// Tells which calls are sure to arrive in woven code.
+/// Tells which calls cannot pass through a library on their way to woven code.
 pub(super) struct Sight<'p> {
     program: &'p Program<'p>,
     /// The names of the interface methods that some class may inherit from a library.
@@ -112,6 +116,9 @@ impl LoopWatch {
     }
 
     pub fn before(&self, emitter: &mut Emitter, counter: usize, site: usize) -> Result<()> {
+        if site.checked_sub(1).and_then(|call| self.marks.get(call)) == Some(&Some(Mark::MayLeave)) {
+            emitter.steps(&[Step::call(LOOPS, "hasCalled", "()V")])?;
+        }
         if let Some(locals) = self.heads.get(&site) {
             let unwatched = emitter.editor.label();
             emitter.static_field(GETSTATIC, LOOPS, "isWatched", "Z")?;
@@ -141,8 +148,21 @@ pub(super) fn before_replacement(emitter: &mut Emitter, replacement: &[Step]) ->
 
 impl Mark {
     fn emit(self, emitter: &mut Emitter) -> Result<()> {
+        let flag = match self {
+            Self::Changes => "changed",
+            Self::Grows => "grew",
+            Self::Looks => "looked",
+            Self::MayGrow => {
+                return emitter.steps(&[
+                    Step::op(DUP2),
+                    Step::op(POP),
+                    Step::call(LOOPS, "addsTo", HOLDS[usize::from(REFERENCE)]),
+                ]);
+            }
+            Self::MayLeave => return emitter.steps(&[Step::call(LOOPS, "calls", "()V")]),
+        };
         emitter.op(ICONST_1);
-        emitter.static_field(PUTSTATIC, LOOPS, ["changed", "grew", "looked"][self as usize], "Z")
+        emitter.static_field(PUTSTATIC, LOOPS, flag, "Z")
     }
 }
 
@@ -171,7 +191,9 @@ fn mark(sight: &Sight, body: &Body, site: usize, builds_this: bool) -> Option<Ma
 fn mark_call(sight: &Sight, body: &Body, site: usize) -> Option<Mark> {
     let callee = body.member(site);
     if let Some((class, method)) = sight.program.resolve_method(callee) {
-        return (!sight.reaches(class, method)).then_some(Mark::Changes);
+        let is_open =
+            body.op(site) == INVOKEINTERFACE || sight.program.classes[class].file.methods[method].is(access::ABSTRACT);
+        return if sight.reaches(class, method) { is_open.then_some(Mark::MayLeave) } else { Some(Mark::Changes) };
     }
     let takes_values = descriptor::takes_only_values(callee.descriptor);
     let is_builder = BUILDERS.contains(&callee.owner);
@@ -185,9 +207,13 @@ fn mark_call(sight: &Sight, body: &Body, site: usize) -> Option<Mark> {
         }
         (_, b"random") => Some(Mark::Changes),
         _ if takes_values && (is_value || is_builder && is_on_new_builder(body, site)) => None,
-        (b"java/lang/Appendable", b"append") => Some(Mark::Grows),
+        (b"java/lang/Appendable", b"append") if descriptor::parameters(callee.descriptor).count() == 1 => {
+            Some(Mark::MayGrow)
+        }
         (_, b"append") if is_builder && takes_values => Some(Mark::Grows),
-        (owner, b"add") if LISTS.contains(&owner) && callee.descriptor == b"(Ljava/lang/Object;)Z" => Some(Mark::Grows),
+        (owner, b"add") if LISTS.contains(&owner) && callee.descriptor == b"(Ljava/lang/Object;)Z" => {
+            Some(Mark::MayGrow)
+        }
         (owner, b"length" | b"charAt" | b"toString") if is_builder || owner == b"java/lang/CharSequence" => {
             Some(Mark::Looks)
         }

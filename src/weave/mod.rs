@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 use crate::mutate::{Body, Edit, Mutant};
 use crate::project::Program;
-pub use calls::reads_field;
+pub use calls::{has_field_source, reads_field};
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
 use instrument::{Method, count_steps, instrument, instrument_covering};

@@ -50,3 +50,8 @@ fn a_constants_mutant_meets_the_readers_of_that_constant() {
 fn a_failed_test_leaves_no_jdk_setting_behind() {
     assert!(is_all_warm(&Fixture::new("settings_left_by_a_failure", JUNIT4).check()));
 }
+
+#[test]
+fn a_test_that_reads_by_reflection_meets_an_initializers_mutant() {
+    Fixture::new("read_by_reflection", JUNIT5).check();
+}

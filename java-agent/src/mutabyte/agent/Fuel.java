@@ -59,7 +59,7 @@ final class Fuel {
         granted = 0;
         left = 0;
         nextWatch = watchSteps;
-        Loops.stopWatching();
+        Loops.forget();
         return used;
     }
 

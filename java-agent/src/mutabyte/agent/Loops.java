@@ -1,7 +1,10 @@
 package mutabyte.agent;
 
+import java.io.StringWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 
@@ -13,11 +16,20 @@ public final class Loops {
     /** Stack traces end here by default, and no longer tell one depth from another. */
     private static final int MAX_DEPTH = 1000;
 
+    private static final List<Class<?>> UNBOUNDED =
+            Arrays.asList(
+                    ArrayList.class,
+                    LinkedList.class,
+                    StringBuffer.class,
+                    StringBuilder.class,
+                    StringWriter.class);
+
     public static boolean isWatched;
     public static boolean changed;
     public static boolean grew;
     public static boolean looked;
 
+    private static int fuelAtCall;
     private static Thread watched;
     private static Map<Long, Round> remembered;
     private static Round current;
@@ -79,6 +91,39 @@ public final class Loops {
 
     static void stopWatching() {
         isWatched = false;
+    }
+
+    /** What was held must not outlive its test. */
+    static void forget() {
+        stopWatching();
+        if (Thread.currentThread() == watched) {
+            watched = null;
+            remembered = null;
+            current = null;
+        }
+    }
+
+    public static void addsTo(Object receiver) {
+        if (isWatched && receiver != null) {
+            grew = true;
+            changed |= !UNBOUNDED.contains(receiver.getClass());
+        }
+    }
+
+    public static void calls() {
+        fuelAtCall = Fuel.left;
+    }
+
+    /** A mutant may drop the call. One that makes a call of its own marks that as a change. */
+    static void isReplaced() {
+        fuelAtCall = Integer.MIN_VALUE;
+    }
+
+    /** Woven code would have taken a step. */
+    public static void hasCalled() {
+        if (Fuel.left == fuelAtCall) {
+            changed = true;
+        }
     }
 
     public static void hold(int value) {

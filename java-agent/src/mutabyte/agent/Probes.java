@@ -34,6 +34,7 @@ public final class Probes {
 
     public static void reach() {
         reached = true;
+        Loops.isReplaced();
     }
 
     public static void count(int counter) {
@@ -105,8 +106,11 @@ public final class Probes {
         }
     }
 
+    /** An enum's fields last as static ones do. */
     public static void countIfStatic(Field field, int counter) {
-        if (field != null && Modifier.isStatic(field.getModifiers())) {
+        if (field != null
+                && (Modifier.isStatic(field.getModifiers())
+                        || Enum.class.isAssignableFrom(field.getDeclaringClass()))) {
             counts[counter]++;
         }
     }

@@ -18,6 +18,9 @@ final class State implements Runnable {
     /** A thread that has been woken still shows as waiting until it gets a processor. */
     private static final int TICKS_OF_DEADLOCK = 10;
 
+    /** Threads that take turns look so too, but they use more of the processor than this. */
+    private static final long IDLE_NANOS_PER_TICK = 3_000_000;
+
     private static State current;
 
     private final ClassLoader loader;
@@ -67,8 +70,14 @@ final class State implements Runnable {
 
     private boolean await(Job job) throws InterruptedException {
         int stuck = 0;
+        long cpu = 0;
         for (int tick = 1; finished.poll(TICK_MILLIS, TimeUnit.MILLISECONDS) == null; tick++) {
-            stuck = Threads.areDeadlocked(thread) ? stuck + 1 : 0;
+            long cpuBefore = cpu;
+            cpu = Host.cpuNanos();
+            stuck =
+                    cpu - cpuBefore < IDLE_NANOS_PER_TICK && Threads.areDeadlocked(thread)
+                            ? stuck + 1
+                            : 0;
             if (job.expire(stuck >= TICKS_OF_DEADLOCK)) {
                 thread.interrupt();
                 return finished.poll(INTERRUPT_GRACE_MILLIS, TimeUnit.MILLISECONDS) != null;

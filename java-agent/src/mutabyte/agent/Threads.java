@@ -41,7 +41,8 @@ final class Threads {
         }
         for (Map.Entry<Thread, StackTraceElement[]> entry : Thread.getAllStackTraces().entrySet()) {
             Thread other = entry.getKey();
-            if (!OWN.contains(other) && !waitsForEver(other) && !isIdle(other, entry.getValue())) {
+            boolean isBystander = OWN.contains(other) && !hasProjectFrame(entry.getValue());
+            if (!isBystander && !waitsForEver(other) && !isIdle(other, entry.getValue())) {
                 return false;
             }
         }
@@ -65,11 +66,13 @@ final class Threads {
     }
 
     static boolean runProjectCode() {
-        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
-            for (StackTraceElement frame : stack) {
-                if (Swapper.isProjectClass(frame.getClassName())) {
-                    return true;
-                }
+        return Thread.getAllStackTraces().values().stream().anyMatch(Threads::hasProjectFrame);
+    }
+
+    private static boolean hasProjectFrame(StackTraceElement[] stack) {
+        for (StackTraceElement frame : stack) {
+            if (Swapper.isProjectClass(frame.getClassName())) {
+                return true;
             }
         }
         return false;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /**
  * A Jupiter class with no extension and no class-level lifecycle. Its plain tests are called
@@ -27,6 +28,13 @@ import java.util.StringJoiner;
  */
 final class PlainJupiterClass {
     private static final String PARAMS = "org.junit.jupiter.params.";
+
+    /** These read nothing of the project's but through its own code, where the baseline sees it. */
+    private static final Pattern PLAIN_SOURCE =
+            Pattern.compile(
+                    Pattern.quote(PARAMS + "provider.")
+                            + "(Value|Csv|CsvFile|Null|Empty|NullAndEmpty|Method)Sources?");
+
     private static final List<String> INERT =
             Arrays.asList(
                     API + "DisplayName",
@@ -134,7 +142,7 @@ final class PlainJupiterClass {
         for (String mark : marks) {
             isPlain &=
                     mark.equals(PARAMS + "ParameterizedTest")
-                            || mark.startsWith(PARAMS + "provider.");
+                            || PLAIN_SOURCE.matcher(mark).matches();
         }
         for (Class<?> type : method.getParameterTypes()) {
             id.add(type.getName());
