@@ -58,11 +58,12 @@ impl Gauges<'_> {
 
     /// Whether the mutant changes only a result, and each caller in these samples dropped that.
     fn is_discarded<'s>(&self, mutant: usize, samples: impl IntoIterator<Item = &'s Sample>) -> bool {
-        self.result_of[mutant].is_some_and(|method| {
-            samples
-                .into_iter()
-                .all(|sample| sample.count(method) == sample.count(self.woven.counters.discarded(method)))
-        })
+        let drops_all = |method: usize, sample: &Sample| {
+            let dropped = sample.count(self.woven.counters.discarded(method));
+            // A call that another thread began earlier can return here.
+            sample.count(method) == dropped && self.read(mutant, Some(sample)).0 <= dropped
+        };
+        self.result_of[mutant].is_some_and(|method| samples.into_iter().all(|sample| drops_all(method, sample)))
     }
 
     /// For each mutant that the node reached: whether it infected, and whether only at first.
