@@ -6,7 +6,7 @@ use super::instrument::{AtSite, Method};
 use super::loops;
 use super::{Emitter, Numbered, count_steps, instrument};
 use crate::classfile::Insn;
-use crate::classfile::op::{GOTO, IF_ICMPNE, NOP, falls_through};
+use crate::classfile::op::{GOTO, IF_ICMPGT, IF_ICMPLT, IF_ICMPNE, NOP, falls_through};
 use crate::mutate::{Body, Step};
 use crate::project::Class;
 
@@ -52,6 +52,15 @@ pub(super) fn weave(
 
 /// The original comes last, so that the frame after the switch takes its types.
 fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<()> {
+    let original = emitter.editor.label();
+    if let [(first, _), _, .., (last, _)] = *edits {
+        // Mutants come in the order of their numbers, so two comparisons pass by any number of them.
+        for (bound, is_beyond) in [(first, IF_ICMPLT), (last, IF_ICMPGT)] {
+            emitter.active_mutant()?;
+            emitter.int(bound)?;
+            emitter.editor.jump(is_beyond, original);
+        }
+    }
     for &(number, edit) in edits {
         let next = emitter.editor.label();
         emitter.active_mutant()?;
@@ -70,6 +79,7 @@ fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<
         }
         emitter.editor.bind(next);
     }
+    emitter.editor.bind(original);
     match site {
         Some(_) => emitter.editor.keep(),
         None => emitter.op(NOP),
