@@ -2,6 +2,8 @@
 
 use anyhow::{Context, Result};
 
+const ENDS_EARLY: &str = "the data ends too early";
+
 /// A cursor that fails, rather than panics or allocates, when a length is corrupt.
 #[derive(Clone)]
 pub struct Reader<'a> {
@@ -18,7 +20,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn take(&mut self, length: usize) -> Result<&'a [u8]> {
-        self.rest.split_off(..length).context("the data ends too early")
+        self.rest.split_off(..length).context(ENDS_EARLY)
     }
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
@@ -43,8 +45,15 @@ impl<'a> Reader<'a> {
 
     /// Bytes behind a 32-bit length.
     pub fn blob(&mut self) -> Result<&'a [u8]> {
-        let length = self.u32()?;
-        self.take(length as usize)
+        self.blob_if_whole().context(ENDS_EARLY)
+    }
+
+    /// For data that may still be on its way.
+    pub fn blob_if_whole(&mut self) -> Option<&'a [u8]> {
+        let (length, rest) = self.rest.split_first_chunk()?;
+        let blob;
+        (blob, self.rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        Some(blob)
     }
 
     pub fn text(&mut self) -> Result<String> {

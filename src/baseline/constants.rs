@@ -1,6 +1,7 @@
 //! Narrows what a mutant in a constructor can spoil during a class's initialiser, from all of the class's
 //! static state to the constants that it builds, as in `static final Style JSON = new JsonStyle()`.
 
+use super::footprint::is_read_unseen;
 use super::recording::Sample;
 use super::{Footprints, Probed};
 use crate::classfile::op::*;
@@ -33,9 +34,7 @@ pub fn readers_of_constants(
             && called.all(|method| footprints.of_method[method].statics.is_empty())
     };
     let mut runs = probed.initializers.iter().filter(|run| run.class == owner.stored.name);
-    // The JDK hands out enum constants, and test frameworks read a test's static fields.
-    let is_read_unseen = owner.stored.is_test || owner.file.super_name() == b"java/lang/Enum";
-    if fields.is_empty() || is_read_unseen || !runs.all(|run| keeps_to_itself(&run.sample)) {
+    if fields.is_empty() || is_read_unseen(owner) || !runs.all(|run| keeps_to_itself(&run.sample)) {
         return None;
     }
 

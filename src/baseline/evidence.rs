@@ -1,6 +1,6 @@
 //! Reads the baseline's samples: who executed and infected each mutant.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use super::{Node, Probed};
 use crate::jvm::protocol::NodeId;
 use crate::mutate::Mutant;
 use crate::project::Program;
-use crate::weave::{Probe, Woven};
+use crate::weave::{Placement, Probe, Woven};
 
 #[derive(Clone, Default)]
 pub struct Evidence {
@@ -28,32 +28,25 @@ pub struct Evidence {
 /// Reads a mutant's counters out of samples.
 struct Gauges<'a> {
     woven: &'a Woven,
-    /// The mutants without probes of their own, by their method's counter, and the reverse.
-    by_method: HashMap<usize, Vec<usize>>,
-    method_of: HashMap<usize, usize>,
+    /// For each counter, the mutants whose visits it counts.
+    visited: Vec<Vec<usize>>,
     /// For each mutant that changes only a result, its method's counter.
     result_of: Vec<Option<usize>>,
 }
 
 impl Gauges<'_> {
     fn reached_in(&self, sample: &Sample) -> impl Iterator<Item = usize> {
-        sample.counts.iter().map(|entry| entry.0 as usize).flat_map(|counter| {
-            self.woven
-                .counters
-                .mutant_of(counter)
-                .into_iter()
-                .chain(self.by_method.get(&counter).into_iter().flatten().copied())
-        })
+        sample.counts.iter().flat_map(|entry| &self.visited[entry.0 as usize]).copied()
     }
 
     fn read(&self, mutant: usize, sample: Option<&Sample>) -> (u32, u32) {
-        let counters = self.woven.counters;
-        let reached = self.method_of.get(&mutant).copied().unwrap_or(counters.reached(mutant));
-        sample.map_or((0, 0), |sample| (sample.count(reached), sample.count(counters.signal(mutant))))
+        let signal = self.woven.counters.signal(mutant);
+        let placed = self.woven.placements[mutant].as_ref().zip(sample);
+        placed.map_or((0, 0), |(placement, sample)| (sample.count(placement.gauge.reached), sample.count(signal)))
     }
 
     fn infected(&self, mutant: usize, (reached, signal): (u32, u32)) -> bool {
-        self.woven.placements[mutant].as_ref().is_some_and(|placement| placement.probe.infected(reached, signal))
+        self.woven.placements[mutant].as_ref().is_some_and(|placement| placement.gauge.probe.infected(reached, signal))
     }
 
     /// Whether the mutant changes only a result, and each caller in these samples dropped that.
@@ -92,16 +85,13 @@ impl Gauges<'_> {
 
 impl Evidence {
     pub fn gather(probed: &Probed, program: &Program, mutants: &[&Mutant], woven: &Woven) -> Vec<Self> {
-        let mut gauges = Gauges { woven, by_method: HashMap::new(), method_of: HashMap::new(), result_of: Vec::new() };
+        let visited = vec![Vec::new(); woven.counters.total()];
+        let mut gauges = Gauges { woven, visited, result_of: vec![None; mutants.len()] };
         for (number, mutant) in mutants.iter().enumerate() {
-            let probe = woven.placements[number].as_ref().map(|placement| placement.probe);
-            let counter = program.classes[mutant.class].first_method + mutant.method;
-            gauges
-                .result_of
-                .push((probe == Some(Probe::WhenResultDiffers) && mutant.methods().len() == 1).then_some(counter));
-            if probe == Some(Probe::WhenMethodRuns) {
-                gauges.by_method.entry(counter).or_default().push(number);
-                gauges.method_of.insert(number, counter);
+            let Some(Placement { gauge, .. }) = woven.placements[number] else { continue };
+            gauges.visited[gauge.reached].push(number);
+            if gauge.probe == Probe::WhenResultDiffers && mutant.methods().len() == 1 {
+                gauges.result_of[number] = Some(program.classes[mutant.class].first_method + mutant.method);
             }
         }
         let mut all = vec![Self::default(); mutants.len()];

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::Dispatch;
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
-use crate::mutate::{Mutant, is_logger};
-use crate::project::Program;
-use crate::weave::{has_field_source, reads_field};
+use crate::mutate::{Body, Mutant, is_logger};
+use crate::project::{Class, Program};
+use crate::weave::reads_field;
 
 /// JDK state that outlives a class loader and that the agent cannot put back, beside what any
 /// static `set` or `register` method changes: an owner, and the start of a method's name.
@@ -40,6 +40,7 @@ const JDK_PACKAGES: [&[u8]; 7] = [b"java/", b"javax/", b"jdk/", b"sun/", b"org/w
 /// JDK interfaces in front of a library that keeps state.
 const SERVICE_PACKAGES: [&[u8]; 5] =
     [b"java/sql/", b"javax/sql/", b"javax/naming/", b"javax/persistence/", b"javax/cache/"];
+const FIELD_SOURCE: &[u8] = b"Lorg/junit/jupiter/params/provider/FieldSource";
 /// How far calls are followed from one mutant.
 const MAX_METHODS_FOLLOWED: usize = 300;
 
@@ -49,6 +50,8 @@ pub struct Footprint {
     pub statics: BTreeSet<usize>,
     /// It may read any class's static state.
     pub reflects: bool,
+    /// It is a test whose arguments Jupiter reads from a static field, of any class.
+    pub has_field_source: bool,
     pub changes_jvm: bool,
     /// It calls a library only for the effect, which may last in that library's static state.
     pub tells_library: bool,
@@ -58,6 +61,7 @@ impl Footprint {
     pub fn absorb(&mut self, other: &Self) {
         self.statics.extend(&other.statics);
         self.reflects |= other.reflects;
+        self.has_field_source |= other.has_field_source;
         self.changes_jvm |= other.changes_jvm;
         self.tells_library |= other.tells_library;
     }
@@ -131,36 +135,42 @@ impl<'p> Footprints<'p> {
 
 fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Footprint, Vec<Call>)> {
     let program = dispatch.program;
-    let is_enum = |class: usize| program.classes[class].file.super_name() == b"java/lang/Enum";
     let file = &program.classes[class].file;
     let (mut footprint, mut calls) = (Footprint::default(), Vec::new());
-    // The JDK hands out enum constants, and test frameworks read a test's static fields.
-    let is_read_unseen = |&class: &usize| is_enum(class) || program.classes[class].stored.is_test;
-    footprint.statics.extend(program.lineage(file.name()).into_iter().filter(is_read_unseen));
-    footprint.reflects = has_field_source(file, &file.methods[method]);
-    let insns = file.code(method).ok()??.insns;
-    for (position, insn) in insns.iter().enumerate() {
-        let member = file.pool.member(insn.pool_index());
-        match insn.op {
+    footprint
+        .statics
+        .extend(program.lineage(file.name()).into_iter().filter(|&above| is_read_unseen(&program.classes[above])));
+    footprint.has_field_source =
+        file.annotations(&file.methods[method].attributes).iter().any(|name| name.starts_with(FIELD_SOURCE));
+    footprint.reflects = footprint.has_field_source;
+    let body = Body::decode(file, method).ok()??;
+    for position in 0..body.code.insns.len() {
+        let (op, member) = (body.op(position), body.member(position));
+        match op {
             GETSTATIC..=PUTFIELD => {
                 let lasts = |&(class, field): &(usize, usize)| {
-                    program.classes[class].file.fields[field].is(access::STATIC) || is_enum(class)
+                    let owner = &program.classes[class].file;
+                    owner.fields[field].is(access::STATIC) || owner.is_enum()
                 };
                 footprint.statics.extend(program.resolve_field(member).filter(lasts).map(|(class, _)| class));
             }
             INVOKEVIRTUAL..=INVOKEINTERFACE => {
-                let is_discarded = insns.get(position + 1).is_some_and(|next| matches!(next.op, POP | POP2));
-                let is_for_effect =
-                    member.name != b"<init>" && (is_discarded || descriptor::return_type(member.descriptor) == b"V");
-                calls.extend(dispatch.targets(insn.op, member).map(|callee| Call { position, callee, is_for_effect }));
+                let is_for_effect = member.name != b"<init>"
+                    && (body.drops_result_of(position) || descriptor::return_type(member.descriptor) == b"V");
+                calls.extend(dispatch.targets(op, member).map(|callee| Call { position, callee, is_for_effect }));
                 footprint.reflects |= reads_field(member);
-                footprint.changes_jvm |= changes_jvm(insn.op, member);
+                footprint.changes_jvm |= changes_jvm(op, member);
                 footprint.tells_library |= is_for_effect && is_library(program, member.owner);
             }
             _ => {}
         }
     }
     Some((footprint, calls))
+}
+
+/// The JDK hands out enum constants, and test frameworks read a test's static fields.
+pub(super) fn is_read_unseen(class: &Class) -> bool {
+    class.stored.is_test || class.file.is_enum()
 }
 
 fn is_in(packages: &[&[u8]], class: &[u8]) -> bool {

@@ -365,7 +365,7 @@ fn stateful_without_initializer<'p>(program: &'p Program) -> Vec<&'p str> {
 
 /// The JDK calls an enum's `values` once and keeps the result, which says nothing about the tests.
 fn enum_values_counters(program: &Program) -> BTreeSet<u32> {
-    let enums = program.classes.iter().filter(|class| class.file.super_name() == b"java/lang/Enum");
+    let enums = program.classes.iter().filter(|class| class.file.is_enum());
     enums
         .filter_map(|class| {
             Some(

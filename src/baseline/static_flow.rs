@@ -1,6 +1,7 @@
 //! Who builds, changes and reads each class's static state.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -17,8 +18,9 @@ pub struct StaticFlow {
     /// By class: what its initialiser touched, and the tests that set it off.
     initializers: HashMap<usize, (Footprint, Vec<NodeId>)>,
     changed_by_tests: BTreeSet<usize>,
-    /// The steps of all initialisers, which any test may have to take in fresh state.
+    /// The steps and the time of all initialisers, which any test may have to take in fresh state.
     pub initializer_steps: u64,
+    pub initializer_time: Duration,
 }
 
 struct NodeState {
@@ -56,11 +58,18 @@ impl StaticFlow {
                 node.changed_state.contains("") || node.is_uneven && !node.is_noisy && changed.is_empty();
             NodeState { touched, changed, changed_elsewhere }
         };
-        let nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
+        let mut nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
+        // The field decides which invocations there are, so it is their container that reads it.
+        for (invocation, node) in probed.baseline.tree.nodes.iter().enumerate() {
+            if let Some(container) = node.parent.filter(|_| nodes[invocation].touched.has_field_source) {
+                nodes[container].touched.reflects = true;
+            }
+        }
         Self {
             changed_by_tests: nodes.iter().flat_map(|node| &node.changed).copied().collect(),
             nodes,
             initializers,
+            initializer_time: probed.initializers.iter().map(|initializer| initializer.sample.time).sum(),
             initializer_steps: probed.initializers.iter().map(|initializer| initializer.sample.steps).sum(),
         }
     }

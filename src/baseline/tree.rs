@@ -268,7 +268,7 @@ impl Tree {
 
     /// The name and failure of each test that fails without a mutant.
     pub fn set_aside(&self) -> impl Iterator<Item = (String, String)> {
-        let red = (0..self.nodes.len()).filter(|&node| self.nodes[node].health == Health::Red);
+        let red = (0..self.nodes.len()).filter(|&node| !self.nodes[node].is_usable());
         red.filter_map(|node| Some((self.name(node), self.nodes[node].failure()?.to_owned())))
             .chain(self.crashed.iter().cloned())
     }

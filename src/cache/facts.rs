@@ -66,7 +66,7 @@ impl Facts {
             })
             .collect();
         for (index, mutant) in mutants.iter().enumerate() {
-            let probe = woven.placements[index].as_ref().map(|placement| placement.probe as u8);
+            let probe = woven.placements[index].as_ref().map(|placement| placement.gauge.probe as u8);
             let change = (mutant.operator.name, &mutant.description, &mutant.sites, probe);
             mutant
                 .methods()
@@ -86,8 +86,7 @@ impl Facts {
                 let (declared, number) = (&class.file.methods[method], class.first_method + method);
                 let code = Body::decode(&class.file, method)?.map(|body| shapes.code(&body));
                 // An object can be reflected on, and a new override changes what calls to it do.
-                let is_born = declared.name == b"<init>"
-                    || declared.name == b"<clinit>" && class.file.super_name() == b"java/lang/Enum";
+                let is_born = declared.name == b"<init>" || declared.name == b"<clinit>" && class.file.is_enum();
                 let own = if is_born { shapes.reflected[index] } else { shapes.linked[index] };
                 let mut digest = Digest::new(&class.file);
                 digest.member(declared);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::facts::{Fact, hash_of};
 use super::verdicts::Witnesses;
 use super::{Cache, Kept, KeptClass, Whole, locked};
-use crate::baseline::{Health, Pass, Usage};
+use crate::baseline::{Pass, Usage};
 use crate::judge::{Case, Judged, Verdict};
 use crate::outcome::Status;
 
@@ -145,7 +145,7 @@ impl<'a> Memory<'a> {
             let Some(kept) = classes.get_mut(&class.name) else { continue };
             kept.grounds.extend(&self.grounds[index]);
             kept.writers.extend(self.usage.writers[index].iter().map(|&writer| tree.classes[writer].name.clone()));
-            let is_red = tree.nodes[class.nodes.clone()].iter().any(|node| node.health == Health::Red);
+            let is_red = tree.nodes[class.nodes.clone()].iter().any(|node| !node.is_usable());
             if is_red || flaky.contains(&index) || !kept.transcript.has(Pass::Second) {
                 classes.remove(&class.name);
             }

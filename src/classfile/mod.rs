@@ -163,6 +163,10 @@ impl<'a> ClassFile<'a> {
         self.pool.class_name(self.super_class)
     }
 
+    pub fn is_enum(&self) -> bool {
+        self.super_name() == b"java/lang/Enum"
+    }
+
     pub fn interface_names(&self) -> impl Iterator<Item = &[u8]> {
         self.interfaces.iter().map(|&index| self.pool.class_name(index))
     }

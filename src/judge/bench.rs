@@ -6,11 +6,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::baseline::{Baseline, Health, Tree};
+use crate::baseline::{Baseline, Tree};
 use crate::exit::Exit;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
 use crate::jvm::{Launcher, Worker};
 use crate::project::Program;
+use crate::weave::Soloist;
 
 /// Frameworks keep spent loaders alive, so a JVM gets only so many.
 const MAX_LOADERS: usize = 1000;
@@ -21,6 +22,8 @@ pub struct Workshop<'a> {
     launcher: &'a Launcher<'a>,
     baseline: &'a Baseline,
     default_form: usize,
+    /// `None` if no trial runs in a new loader.
+    soloist: Option<Soloist<'a>>,
     red: Vec<NodeId>,
     /// Tests that are set aside, and that a mutant has made exit or block. They no longer run.
     skipped: Mutex<Vec<NodeId>>,
@@ -81,10 +84,14 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Workshop<'a> {
-    pub fn new(launcher: &'a Launcher<'a>, baseline: &'a Baseline, default_form: usize) -> Self {
-        let red =
-            (0..baseline.tree.nodes.len()).filter(|&node| baseline.tree.nodes[node].health == Health::Red).collect();
-        Self { launcher, baseline, default_form, red, skipped: Mutex::default() }
+    pub fn new(
+        launcher: &'a Launcher<'a>,
+        baseline: &'a Baseline,
+        default_form: usize,
+        soloist: Option<Soloist<'a>>,
+    ) -> Self {
+        let red = (0..baseline.tree.nodes.len()).filter(|&node| !baseline.tree.nodes[node].is_usable()).collect();
+        Self { launcher, baseline, default_form, soloist, red, skipped: Mutex::default() }
     }
 
     fn skipped(&self) -> MutexGuard<'_, Vec<NodeId>> {
@@ -241,9 +248,11 @@ impl Jvm {
             }
         }
         let masked = &[&workshop.red, trial.set_aside, trial.may_fail].concat();
+        let solo = trial.mutant.zip(workshop.soloist.as_ref()).filter(|_| renew && slot == Slot::Fresh);
         let request = Request::Trial {
             slot,
             renew,
+            own_classes: &solo.map(|(switch, soloist)| soloist.classes(switch.number)).unwrap_or_default(),
             needs_turn: trial.launches.iter().any(|launch| tree.class_of(launch.root).uses_shared),
             mutant: trial.mutant.map(|switch| switch.number),
             limits: &trial.limits,

@@ -25,7 +25,7 @@ use crate::mutate::Mutant;
 use crate::outcome::{Explanation, Status};
 use crate::plan::{Planner, Rung, Selection};
 use crate::project::Program;
-use crate::weave::Woven;
+use crate::weave::{Soloist, Woven};
 use bench::{Bench, Switch, Workshop};
 use knowledge::Knowledge;
 pub use reference::verify;
@@ -168,7 +168,12 @@ pub fn judge_all(
     (mut warmed, mut started): (Option<Worker>, Vec<Worker>),
     on_verdict: OnVerdict,
 ) -> Judged {
-    let workshop = Workshop::new(case.launcher, case.baseline, FIRST_SCHEMA);
+    let workshop = Workshop::new(
+        case.launcher,
+        case.baseline,
+        FIRST_SCHEMA,
+        Some(Soloist::new(case.program, case.mutants, case.woven)),
+    );
     let knowledge = Knowledge::new(&case.baseline.tree, case.launcher.uses_modules);
     let verdicts = Mutex::new(known);
     let lock = || verdicts.lock().expect("no thread panics while it holds the lock");

@@ -37,14 +37,14 @@ pub fn verify(
     let placed: Vec<Vec<_>> = plain.into_iter().map(|classes| classes.into_iter().map(&mut place).collect()).collect();
     let switches = placed.iter().enumerate().map(|(number, forms)| Switch { number, program, forms }).collect();
     let classes: Vec<Forms> = forms.iter().map(|(name, forms)| (*name, &forms[..])).collect();
-    let launcher = Launcher::new(project, java, &classes, 0, workers)?;
+    let launcher = Launcher::new(project, java, program, &classes, 0, workers)?;
     let baseline = Baseline::plain(&launcher, &program.test_candidates(project)?)?;
     let tree = &baseline.tree;
 
     let limits = limits::reference(settings.timeout, tree.roots().map(|root| tree.nodes[root].longest).sum());
     let stages = isolate(tree, Stage { rung: Rung::WholeSuite, tests: tree.roots().collect() });
     let jvms: Vec<Vec<Launch>> = stages.iter().map(|stage| launches(tree, stage)).collect();
-    let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM);
+    let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM, None);
     let benches = (0..settings.most_workers().min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();
     share_out(benches, switches, |bench, switch| {
         let mut judge = || {

@@ -116,8 +116,8 @@ impl<'a> Judge<'a> {
             self.bench.take_executed(),
         );
         while let Some((suspect, noticed_by)) = self.suspects.pop() {
-            let mut tests: Vec<NodeId> =
-                self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests).collect();
+            let warm = self.case.planner.stages(suspect).into_iter().filter(|stage| stage.rung == Rung::Warm);
+            let mut tests: Vec<NodeId> = warm.flat_map(|stage| stage.tests).collect();
             tests.push(noticed_by);
             let verdict = Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]));
             record(
@@ -151,6 +151,7 @@ impl<'a> Judge<'a> {
         {
             self.knowledge.prefer_killers(neighbourhood, &mut stage.tests);
         }
+        let runs_warm = stages.iter().any(|stage| stage.rung == Rung::Warm);
         let mut for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
         let mut hearing = Hearing::new(switch, stages);
         let mut detection = self.detect(&mut hearing, &planned)?;
@@ -172,7 +173,9 @@ impl<'a> Judge<'a> {
         self.audit_unexplained(&hearing, killer)?;
         match killer {
             Some(killer) => self.knowledge.killed(neighbourhood, killer),
-            None if hearing.rung == Some(Rung::Warm) => self.history().survivors.push(mutant),
+            None if runs_warm && hearing.rung <= Some(Rung::Loader) && hearing.refusal.is_none() => {
+                self.history().survivors.push(mutant);
+            }
             None => {}
         }
         let planner = self.case.planner;
@@ -313,27 +316,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Lets the untried tests go first, and then runs the suspect to the deciding limit.
+    /// Lets the quick ones of the untried tests go first, and then runs the suspect to the deciding limit.
     fn postpone(&self, hearing: &mut Hearing, attempt: &Attempt, setback: &Setback) {
         let selected = &attempt.launches[setback.launch].selected;
         let holder = self.tree.lineage(setback.node).find(|node| selected.contains(node));
         let suspects = holder.map_or_else(|| selected.clone(), |holder| vec![holder]);
-        let untried = attempt.launches[setback.launch..]
-            .iter()
-            .flat_map(|launch| &launch.selected)
-            .copied()
-            .filter(|test| !suspects.contains(test))
-            .collect();
+        let untried = attempt.launches[setback.launch..].iter().flat_map(|launch| &launch.selected).copied();
+        let untried = untried.filter(|test| !suspects.contains(test));
         // The clock's verdict needs a new JVM, and waiting for the clock is dear.
         let (rung, weight) =
             if setback.ending == Ending::OutOfTime { (Rung::Jvm, MAX_SUSPICIONS) } else { (attempt.stage.rung, 1) };
-        if hearing.suspicions < MAX_SUSPICIONS && !attempt.is_patient {
-            hearing.next(rung, suspects, true);
-            hearing.next(attempt.stage.rung, untried, false);
-        } else {
-            hearing.next(attempt.stage.rung, untried, true);
-            hearing.next(rung, suspects, true);
-        }
+        let may_wait = hearing.suspicions < MAX_SUSPICIONS && !attempt.is_patient;
+        // A slow test that hangs too costs more than the suspect does.
+        let (before, after) = untried.partition(|&test| may_wait && !self.tree.nodes[test].is_slow());
+        hearing.next(attempt.stage.rung, after, true);
+        hearing.next(rung, suspects, true);
+        hearing.next(attempt.stage.rung, before, false);
         hearing.suspicions += weight;
     }
 

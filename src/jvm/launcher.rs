@@ -14,11 +14,12 @@ use super::log::Log;
 use super::options::{OPTION_VARIABLES, UserOptions};
 use super::protocol::Request;
 use super::readings::{Reading, Readings};
+use super::sharing::shared_packages;
 use super::worker::{POSITION_FILE, READINGS_FILE};
 use super::{Forms, Framework, JavaHome, WORKER_ARGUMENT, Worker, bundle};
 use crate::exit::bad_input;
 use crate::os;
-use crate::project::Project;
+use crate::project::{Program, Project};
 use crate::weave::HOOKED_CLASSES;
 
 const AGENT_JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.jar"));
@@ -36,6 +37,7 @@ pub struct Launcher<'p> {
     scratch: TempDir,
     library: PathBuf,
     options: Vec<String>,
+    shared_packages: Vec<String>,
     counters: usize,
     max_memory: u64,
     log: Log,
@@ -53,6 +55,7 @@ impl<'p> Launcher<'p> {
     pub fn new(
         project: &'p Project,
         java: &JavaHome,
+        program: &Program,
         classes: &[Forms],
         counters: usize,
         settings: WorkerSettings,
@@ -86,6 +89,7 @@ impl<'p> Launcher<'p> {
             scratch,
             library: java.library.clone(),
             options,
+            shared_packages: shared_packages(program),
             counters,
             // The JVM's own limit for its heap is a quarter.
             max_memory: settings
@@ -155,7 +159,10 @@ impl<'p> Launcher<'p> {
             drivers: &self.frameworks.iter().map(|framework| framework.driver()).collect::<Vec<_>>(),
             driver_settings: &[
                 self.project.test_filter.settings(),
-                vec![("watching", watching.as_ref().map_or(&[], |watching| &watching[..]))],
+                vec![
+                    ("sharedPackages", &self.shared_packages[..]),
+                    ("watching", watching.as_ref().map_or(&[], |watching| &watching[..])),
+                ],
             ]
             .concat(),
             position_file: &text(&position),

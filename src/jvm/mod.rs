@@ -10,6 +10,7 @@ mod log;
 mod options;
 pub mod protocol;
 mod readings;
+mod sharing;
 mod worker;
 
 pub use bundle::Forms;

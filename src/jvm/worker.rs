@@ -128,11 +128,7 @@ impl Worker {
         let mut heard = Instant::now();
         loop {
             interrupt::check()?;
-            let whole = self
-                .received
-                .split_first_chunk()
-                .and_then(|(length, rest)| rest.get(..u32::from_be_bytes(*length) as usize));
-            if let Some(message) = whole.map(<[u8]>::to_vec) {
+            if let Some(message) = Reader::new(&self.received).blob_if_whole().map(<[u8]>::to_vec) {
                 self.received.drain(..message.len() + 4);
                 if message.is_empty() {
                     continue;

@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::Step;
 use super::conditions::Conditions;
-use crate::classfile::{ClassFile, Code, Constant, Insn, Member, MemberRef, Operand, Switch, Values, op, text};
+use crate::classfile::{
+    ClassFile, Code, Constant, Insn, Member, MemberRef, Operand, Switch, Values, descriptor, op, text,
+};
 
 /// Positions past the end read as `nop`, so that patterns need no bounds checks.
 pub struct Body<'c> {
@@ -168,6 +170,12 @@ impl<'c> Body<'c> {
     }
 
     /// Any invocation but a dynamic one.
+    /// Whether the call at `position` has a result, and that is popped at once.
+    pub fn drops_result_of(&self, position: usize) -> bool {
+        matches!(self.op(position + 1), op::POP | op::POP2)
+            && descriptor::return_type(self.member(position).descriptor) != b"V"
+    }
+
     pub fn is_call(&self, position: usize) -> bool {
         matches!(self.op(position), op::INVOKEVIRTUAL..=op::INVOKEINTERFACE)
     }

@@ -3,6 +3,7 @@
 mod launches;
 mod selection;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -92,17 +93,22 @@ impl<'a> Planner<'a> {
             || Evidence::gather(probed, program, mutants, woven),
             || StaticFlow::trace(probed, program, footprints, woven.counters),
         );
-        let run_once = mutants.iter().zip(&evidence).filter(|(_, evidence)| !evidence.initializers.is_empty());
-        let spoiled: BTreeSet<Spoiled> =
-            run_once.flat_map(|(mutant, evidence)| spoiled_by(program, mutant, evidence)).collect();
-        let dependents_of = |(class, constructor): Spoiled| {
-            flow.dependents(
-                class,
-                constructor
-                    .and_then(|constructor| readers_of_constants(probed, program, footprints, class, constructor)),
-            )
+        let spoiled: BTreeSet<Spoiled> = mutants
+            .iter()
+            .zip(&evidence)
+            .flat_map(|(mutant, evidence)| spoiled_by(program, mutant, evidence))
+            .collect();
+        let spoiled = Vec::from_iter(spoiled);
+        let dependents_of = |of_class: &[Spoiled]| {
+            let of_whole_class = LazyCell::new(|| flow.dependents(of_class[0].0, None));
+            let narrow = |&(class, constructor): &Spoiled| {
+                let readers = constructor.and_then(|it| readers_of_constants(probed, program, footprints, class, it));
+                let dependents = readers.map_or_else(|| of_whole_class.clone(), |it| flow.dependents(class, Some(it)));
+                ((class, constructor), dependents)
+            };
+            of_class.iter().map(narrow).collect::<Vec<_>>()
         };
-        let dependents = spoiled.into_par_iter().map(|spoiled| (spoiled, dependents_of(spoiled))).collect();
+        let dependents = spoiled.par_chunk_by(|a, b| a.0 == b.0).flat_map_iter(dependents_of).collect();
         let focal = survey.oracles.link(tree);
         Self { tree, flow, focal, program, mutants, evidence, footprints, dependents, selection }
     }
@@ -177,6 +183,7 @@ impl<'a> Planner<'a> {
             let (mut fresh, mut warm): (Vec<NodeId>, Vec<NodeId>) =
                 infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
             fresh.extend(self.misled_by_warm_state(mutant));
+            fresh.extend(self.slow_enough_for_a_loader(&warm));
             let fresh = self.units(fresh);
             self.keep_within(WARM_TRY, &mut warm, |test| {
                 self.tree.lineage(test).any(|node| fresh.binary_search(&node).is_ok())
@@ -204,6 +211,14 @@ impl<'a> Planner<'a> {
         }
         stages.retain(|stage| !stage.tests.is_empty());
         stages
+    }
+
+    /// The slow tests, if a new loader is cheap beside them. They run faster on its lean forms, and
+    /// need not run again when the warm state turns out to be spoiled.
+    fn slow_enough_for_a_loader(&self, tests: &[NodeId]) -> Vec<NodeId> {
+        let slow: Vec<NodeId> = tests.iter().copied().filter(|&test| self.tree.nodes[test].is_slow()).collect();
+        let cost: Duration = slow.iter().map(|&test| self.tree.nodes[test].cost).sum();
+        if cost > (self.tree.warm_up + self.flow.initializer_time) * 2 { slow } else { Vec::new() }
     }
 
     /// Of the tests that will run again in any case, drops those that do not fit in the budget.

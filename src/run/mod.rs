@@ -103,7 +103,7 @@ impl Run<'_> {
         let classes: Vec<Forms> =
             program.classes.iter().zip(&woven.forms).map(|(class, forms)| (&*class.stored.name, &forms[..])).collect();
         let max_memory = workers.max_memory;
-        let mut launcher = Launcher::new(project, java, &classes, woven.coverage.counters.end, workers)?;
+        let mut launcher = Launcher::new(project, java, program, &classes, woven.coverage.counters.end, workers)?;
         for agent in &launcher.dropped_agents {
             progress.note(&format!("Left out the coverage agent {agent}: it would block hot swaps."));
         }

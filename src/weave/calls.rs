@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::effects::Effects;
-use super::{Counters, Emitter, arguments};
+use super::{Counters, Emitter};
 use crate::classfile::op::*;
-use crate::classfile::{ClassFile, Member, MemberRef, access, descriptor};
+use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Body, Step};
 use crate::project::Program;
 
@@ -21,13 +21,6 @@ pub(super) struct CallProbes<'p> {
 }
 
 impl CallProbes<'_> {
-    pub fn on_entry(&self, emitter: &mut Emitter, method: usize) -> Result<()> {
-        if has_field_source(emitter.body.class, emitter.body.method) {
-            emitter.call_with(self.counters.reflected(method), "count", "(I)V")?;
-        }
-        arguments::on_entry(emitter)
-    }
-
     pub fn before(&self, emitter: &mut Emitter, caller: usize, site: usize) -> Result<()> {
         if emitter.body.op(site) == INVOKEVIRTUAL && reads_field(emitter.body.member(site)) {
             emitter.steps(&[Step::op(DUP2), Step::op(POP)])?;
@@ -57,9 +50,7 @@ impl CallProbes<'_> {
 
     /// The method whose result is dropped here, and whether that depends on the receiver's class.
     fn callee(&self, caller: &Body, site: usize) -> Option<(usize, bool)> {
-        let is_dropped = matches!(caller.op(site), INVOKEVIRTUAL..=INVOKESTATIC)
-            && matches!(caller.op(site + 1), POP | POP2)
-            && descriptor::return_type(caller.member(site).descriptor) != b"V";
+        let is_dropped = matches!(caller.op(site), INVOKEVIRTUAL..=INVOKESTATIC) && caller.drops_result_of(site);
         let (class, method) = is_dropped.then(|| self.program.resolve_method(caller.member(site)))??;
         let class = &self.program.classes[class];
         let is_bound = class.file.methods[method].is(access::PRIVATE | access::STATIC);
@@ -77,12 +68,4 @@ pub fn reads_field(callee: MemberRef) -> bool {
     callee.owner == b"java/lang/reflect/Field"
         && callee.name.starts_with(b"get")
         && callee.descriptor.starts_with(b"(Ljava/lang/Object;)")
-}
-
-/// Whether Jupiter reads a static field for the test's arguments.
-pub fn has_field_source(class: &ClassFile, method: &Member) -> bool {
-    class
-        .annotations(&method.attributes)
-        .iter()
-        .any(|name| name.starts_with(b"Lorg/junit/jupiter/params/provider/FieldSource"))
 }

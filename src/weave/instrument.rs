@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::calls::CallProbes;
 use super::coverage::{Layout, MethodProbes};
 use super::loops::LoopWatch;
-use super::{Emitter, Numbered};
+use super::{Emitter, Numbered, arguments};
 use crate::classfile::{ClassFile, TooLarge};
 use crate::mutate::{Body, Edit};
 
@@ -68,7 +68,7 @@ fn rewrite(
         }
         emitter.call_with(counter, "enter", "(I)V")?;
         loops.on_entry(&mut emitter)?;
-        calls.map_or(Ok(()), |calls| calls.on_entry(&mut emitter, counter))?;
+        calls.map_or(Ok(()), |_| arguments::on_entry(&mut emitter))?;
         if !on_entry.is_empty() {
             at_site(&mut emitter, None, &on_entry)?;
         }

@@ -11,6 +11,7 @@ mod emit;
 mod hooks;
 mod infection;
 mod instrument;
+mod lean;
 mod loops;
 mod plain;
 mod probes;
@@ -22,13 +23,14 @@ use rayon::prelude::*;
 
 use crate::mutate::{Body, Edit, Mutant};
 use crate::project::Program;
-pub use calls::{has_field_source, reads_field};
+pub use calls::reads_field;
 use emit::Emitter;
 pub use hooks::{HOOKED_CLASSES, hook_jdk_class};
 use instrument::{Method, count_steps, instrument, instrument_covering};
+pub use lean::Soloist;
 use loops::LoopWatch;
 pub use plain::plain;
-pub use probes::Probe;
+pub use probes::{Gauge, Probe};
 
 /// A mutant's number, which both its switch and its counters go by, and its edits to one method.
 type Numbered = (usize, Vec<Edit>);
@@ -63,17 +65,13 @@ impl Counters {
     pub fn reflected(self, method: usize) -> usize {
         self.discarded(self.methods) + method
     }
-
-    pub fn mutant_of(self, counter: usize) -> Option<usize> {
-        Some(counter.checked_sub(self.methods)? / 2).filter(|&mutant| mutant < self.mutants)
-    }
 }
 
 pub struct Woven {
     pub counters: Counters,
     /// Its counters come after the others.
     pub coverage: coverage::Layout,
-    /// For each class its probe form, then its schemas. One without mutants needs no schema.
+    /// For each class its probe form, then its schemas, then its lean form. One without mutants has only the first.
     pub forms: Vec<Vec<Vec<u8>>>,
     /// For each mutant; `None` if its method is too close to the JVM's size limit.
     pub placements: Vec<Option<Placement>>,
@@ -81,7 +79,7 @@ pub struct Woven {
 
 #[derive(Clone)]
 pub struct Placement {
-    pub probe: Probe,
+    pub gauge: Gauge,
     /// Each class that it changes, with the form that holds its switch.
     pub forms: Vec<(usize, usize)>,
 }
@@ -105,6 +103,8 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
     let sight = &loops::Sight::new(program);
     let calls = &calls::CallProbes { program, effects, counters, mutants: &by_method };
 
+    let has_one_method = |number: usize| mutants[number].methods().len() == 1;
+
     let weave_class = |index: usize| {
         let class = &program.classes[index];
         let bodies = Body::decode_all(&class.file)?;
@@ -120,6 +120,7 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
             .map(|(body, loops)| Method { body, counter: class.first_method + body.index, loops, calls: None })
             .collect();
         let (schemas, forms) = schema::weave(class, &methods, &edits)?;
+        let lean = (!schemas.is_empty()).then(|| lean::weave(class, &methods)).transpose()?;
         // Only a class without a schema keeps its probes while mutants run.
         let unwatched = &LoopWatch::default();
         let methods: Vec<_> = methods
@@ -130,11 +131,11 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
                 ..method
             })
             .collect();
-        let (probed, probes) = probes::weave(class, &methods, &edits, counters, effects, &coverage)?;
+        let (probed, gauges) = probes::weave(class, &methods, &edits, counters, effects, &coverage, has_one_method)?;
         let numbers = edits.iter().flatten().map(|numbered| numbered.0);
         let places =
-            numbers.zip(probes.into_iter().zip(forms)).map(|(number, (probe, form))| (number, probe.zip(form)));
-        Ok(([vec![probed], schemas].concat(), places.collect::<Vec<_>>()))
+            numbers.zip(gauges.into_iter().zip(forms)).map(|(number, (gauge, form))| (number, gauge.zip(form)));
+        Ok(([probed].into_iter().chain(schemas).chain(lean).collect::<Vec<_>>(), places.collect::<Vec<_>>()))
     };
     let weave_or_explain = |class: usize| weave_class(class).map_err(|error| program.classes[class].unreadable(&error));
     let classes: Vec<_> = (0..program.classes.len()).into_par_iter().map(weave_or_explain).collect::<Result<_>>()?;
@@ -144,7 +145,7 @@ pub fn weave_covering(program: &Program, mutants: &[&Mutant], covered: Vec<usize
     for (class, (forms, places)) in classes.into_iter().enumerate() {
         woven.forms.push(forms);
         for (number, place) in places {
-            let here = place.map(|(probe, schema)| Placement { probe, forms: vec![(class, 1 + schema)] });
+            let here = place.map(|(gauge, schema)| Placement { gauge, forms: vec![(class, 1 + schema)] });
             let placement = &mut woven.placements[number];
             *placement = if std::mem::replace(&mut is_placed[number], true) {
                 Placement::join(placement.take(), here)
@@ -162,7 +163,7 @@ impl Placement {
         let (mut first, second) = (first?, second?);
         first.forms.extend(second.forms);
         first.forms.dedup();
-        let agree = first.probe == second.probe && first.probe != Probe::WhenMethodRuns;
+        let agree = first.gauge == second.gauge;
         (agree && first.forms.is_sorted_by(|a, b| a.0 < b.0)).then_some(first)
     }
 }

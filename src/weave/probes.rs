@@ -1,7 +1,7 @@
 //! The probe form: the original behaviour, plus counts of what each mutant would have changed.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -38,7 +38,15 @@ impl Probe {
     }
 }
 
-/// The class, and for each of each method's mutants its probe, if the method has room for any.
+/// A mutant's probe, with the counter of the times that it was reached.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Gauge {
+    pub probe: Probe,
+    pub reached: usize,
+}
+
+/// The class, and for each of each method's mutants its gauge, if the method has room for any.
+/// The mutants that lie only at one and the same instruction count their visits together.
 pub(super) fn weave(
     class: &Class,
     methods: &[Method],
@@ -46,30 +54,39 @@ pub(super) fn weave(
     counters: Counters,
     effects: &Effects,
     coverage: &Layout,
-) -> Result<(Vec<u8>, Vec<Option<Probe>>)> {
+    has_one_method: impl Fn(usize) -> bool,
+) -> Result<(Vec<u8>, Vec<Option<Gauge>>)> {
     let mut file = class.file.clone();
     let mut all = Vec::new();
     for (&method, mutants) in methods.iter().zip(mutants) {
-        let (body, mut probes) = (method.body, HashMap::new());
+        let (body, mut gauges) = (method.body, HashMap::new());
+        let edited_once = mutants.iter().filter(|(number, edits)| edits.len() == 1 && has_one_method(*number));
+        let can_share: HashSet<usize> = edited_once.map(|(number, _)| *number).collect();
         let fits = instrument_covering(&mut file, method, coverage, mutants, |emitter, site, edits| {
             let can_only_throw = LazyCell::new(|| site.is_some_and(|site| effects.can_only_throw(body, site)));
+            let mut shared = None;
             for &(number, edit) in edits {
-                emitter.call_with(counters.reached(number), "count", "(I)V")?;
+                let own = counters.reached(number);
+                let reached = if can_share.contains(&number) { *shared.get_or_insert(own) } else { own };
+                if reached == own {
+                    emitter.call_with(own, "count", "(I)V")?;
+                }
                 let probe = match edit.infection {
                     Infection::CallHasEffect if *can_only_throw => Probe::UnlessSignalled,
                     _ => infection::before(emitter, edit, counters.signal(number))?,
                 };
-                probes.insert(number, probe);
+                gauges.insert(number, Gauge { probe, reached });
             }
             if site.is_some() {
                 emitter.editor.keep();
             }
             edits.iter().try_for_each(|&(number, edit)| {
-                infection::after(emitter, &edit.infection, probes[&number], counters.signal(number))
+                infection::after(emitter, &edit.infection, gauges[&number].probe, counters.signal(number))
             })
         })?;
-        let otherwise = (!fits && count_steps(&mut file, method)?).then_some(Probe::WhenMethodRuns);
-        all.extend(mutants.iter().map(|(number, _)| if fits { probes.get(number).copied() } else { otherwise }));
+        let by_method = Gauge { probe: Probe::WhenMethodRuns, reached: method.counter };
+        let otherwise = (!fits && count_steps(&mut file, method)?).then_some(by_method);
+        all.extend(mutants.iter().map(|(number, _)| if fits { gauges.get(number).copied() } else { otherwise }));
     }
     Ok((file.to_bytes(), all))
 }

@@ -51,7 +51,7 @@ pub(super) fn weave(
 }
 
 /// The original comes last, so that the frame after the switch takes its types.
-fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<()> {
+pub(super) fn switch(emitter: &mut Emitter, site: Option<usize>, edits: &AtSite) -> Result<()> {
     let original = emitter.editor.label();
     if let [(first, _), _, .., (last, _)] = *edits {
         // Mutants come in the order of their numbers, so two comparisons pass by any number of them.

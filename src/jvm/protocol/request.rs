@@ -39,6 +39,8 @@ pub enum Request<'a> {
     Trial {
         slot: Slot,
         renew: bool,
+        /// What a new loader in [`Slot::Fresh`] loads in place of these classes' last forms.
+        own_classes: &'a [(&'a str, Vec<u8>)],
         /// Whether to wait, from the start, for a turn at the outside world.
         needs_turn: bool,
         mutant: Option<usize>,
@@ -112,6 +114,13 @@ fn texts(out: &mut Vec<u8>, texts: &[impl AsRef<str>]) {
     out.list(texts, |out, text| out.blob(text.as_ref().as_bytes()));
 }
 
+fn class_files(out: &mut Vec<u8>, classes: &[(&str, Vec<u8>)]) {
+    out.list(classes, |out, (name, bytes)| {
+        out.blob(name.as_bytes());
+        out.blob(bytes);
+    });
+}
+
 fn numbers(out: &mut Vec<u8>, numbers: &[usize]) {
     out.list(numbers, |out, &number| out.u32(number as u32));
 }
@@ -175,8 +184,10 @@ impl Request<'_> {
                     .into_iter()
                     .for_each(|paths| texts(out, paths));
             }
-            Self::Trial { slot, renew, needs_turn, mutant, limits, masked, launches } => {
-                out.raw(&[5, slot as u8, renew.into(), needs_turn.into()]);
+            Self::Trial { slot, renew, own_classes, needs_turn, mutant, limits, masked, launches } => {
+                out.raw(&[5, slot as u8, renew.into()]);
+                class_files(out, own_classes);
+                out.u8(needs_turn.into());
                 out.u32(mutant.map_or(u32::MAX, |mutant| mutant as u32));
                 out.u8(limits.shortcuts.into());
                 let (cpu, clock_slack) = (limits.cpu.as_nanos() as u64, limits.clock_slack.as_nanos() as u64);
@@ -192,10 +203,7 @@ impl Request<'_> {
             }
             Self::Define(classes) => {
                 out.u8(6);
-                out.list(classes, |out, (name, bytes)| {
-                    out.blob(name.as_bytes());
-                    out.blob(bytes);
-                });
+                class_files(out, classes);
             }
             Self::Trace { method, deeply } => {
                 out.raw(&[7, deeply.into()]);

@@ -52,7 +52,7 @@ fn opts_out(class: &ClassFile, attributes: &[Attribute]) -> bool {
 
 fn is_enum_plumbing(body: &Body) -> bool {
     let takes = |parameters: &[u8]| body.method.descriptor.starts_with(parameters);
-    body.class.super_name() == b"java/lang/Enum"
+    body.class.is_enum()
         && (body.method.name == b"values" && takes(b"()")
             || body.method.name == b"valueOf" && takes(b"(Ljava/lang/String;)"))
 }

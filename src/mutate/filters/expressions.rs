@@ -30,7 +30,7 @@ pub(super) fn implicit_assignment(body: &Body, at: usize) -> Found {
 }
 
 fn initializes_enum(body: &Body) -> bool {
-    body.method.name == b"<clinit>" && body.class.super_name() == b"java/lang/Enum"
+    body.method.name == b"<clinit>" && body.class.is_enum()
 }
 
 /// Its name and ordinal, and the constructor call unless that has arguments from the source.
@@ -95,8 +95,6 @@ pub(super) fn array_initializer(body: &Body, at: usize) -> Found {
 
 /// The read of a local that the debug information gives no name, or of the ordinal in an enum's constructor.
 pub(super) fn temporary(body: &Body, at: usize) -> Found {
-    let is_ordinal = (at, body.local(at)) == (2, Some(2))
-        && body.method.name == b"<init>"
-        && body.class.super_name() == b"java/lang/Enum";
+    let is_ordinal = (at, body.local(at)) == (2, Some(2)) && body.method.name == b"<init>" && body.class.is_enum();
     (is_ordinal || is_hidden(body, at) && body.code.variable_scopes().next().is_some()).then(|| vec![at])
 }

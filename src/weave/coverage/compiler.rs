@@ -23,7 +23,7 @@ pub fn is_made_by_compiler(body: &Body, siblings: &[Body]) -> bool {
         || declarations::generated(body, body.method, siblings).is_some()
         || is_plain_accessor_of_record
         || is_bare_constructor(b"()V", &[ALOAD, INVOKESPECIAL, RETURN])
-        || body.class.super_name() == b"java/lang/Enum"
+        || body.class.is_enum()
             && is_bare_constructor(b"(Ljava/lang/String;I)V", &[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN])
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use mutabyte::mutate::{FilterKind, Filtered, Mutant, MutantId, find_mutants};
 use mutabyte::project::{Program, Project, load_classes};
-use mutabyte::weave::{plain, weave_covering};
+use mutabyte::weave::{Soloist, plain, weave_covering};
 
 use crate::support::{Fixture, files_in, succeed, tools};
 
@@ -99,7 +99,9 @@ impl Bench {
             let (class, form) = placement(number).forms[0];
             add(format!("forms/{class}.{form}"), class, &woven.forms[class][form], number as isize);
         }
-        for mutant in &mutants {
+        let soloist = Soloist::new(program, &mutants, &woven);
+        for (number, mutant) in mutants.iter().enumerate() {
+            add(format!("forms/{number}.alone"), mutant.class, &soloist.classes(number)[0].1, number as isize);
             add(format!("forms/{}", mutant.id), mutant.class, &plain(program, mutant).unwrap()[0].1, -1);
         }
         self.fixture.write("jobs", jobs);
@@ -121,11 +123,11 @@ impl Bench {
         let schemas: Vec<Answer> = answers.by_ref().take(mutants.len()).collect();
         let trial = |(number, mutant): (usize, &&Mutant)| {
             let probed = &unmutated[&mutant.class];
+            assert_eq!(results(&answers.next().unwrap()), results(&schemas[number]), "the lean form of {}", mutant.id);
             let infected = |(_, counts): &(String, HashMap<usize, u32>)| {
                 let count = |counter: usize| counts.get(&counter).copied().unwrap_or_default();
-                placement(number)
-                    .probe
-                    .infected(count(woven.counters.reached(number)), count(woven.counters.signal(number)))
+                let gauge = placement(number).gauge;
+                gauge.probe.infected(count(gauge.reached), count(woven.counters.signal(number)))
             };
             Trial {
                 id: mutant.id,

@@ -12,6 +12,7 @@ import java.net.URLConnection;
 import java.security.CodeSource;
 import java.security.cert.Certificate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
@@ -21,20 +22,16 @@ import java.util.jar.Manifest;
 
 /**
  * Defines its own copy of the project, its tests and its libraries, so that all their static state
- * starts anew. The JDK and the test frameworks stay with the parent, warm.
+ * starts anew. The JDK and the tools of testing stay with the parent, warm.
  */
 final class FreshLoader extends URLClassLoader {
     private static final ClassLoader APPLICATION = getSystemClassLoader();
-    private static final String[] SHARED_PACKAGES = {
-        "java.",
-        "mutabyte.",
-        "junit.",
-        "org.junit.",
-        "org.opentest4j.",
-        "org.apiguardian.",
-        "org.hamcrest.",
-        "org.testng."
-    };
+    private static final List<String> SHARED_PACKAGES = Server.driverSettings.get("sharedPackages");
+
+    /** Each loader has its own jqwik and its own Kotlin, and so needs its own copy of these. */
+    private static final String[] OWN_PACKAGES = {"mutabyte.drivers.jqwik.", "org.mockito.kotlin."};
+
+    private static final int LAST_FORM = Integer.MAX_VALUE;
     private static final URL[] CLASS_PATH = classPath();
     private static final Definition SHARED = new Definition();
 
@@ -44,6 +41,9 @@ final class FreshLoader extends URLClassLoader {
     private static final Map<String, List<URL>> resources = new ConcurrentHashMap<>();
 
     private final Map<String, String> packages = new ConcurrentHashMap<>();
+
+    /** The classes with the switch of the one mutant that it serves; null if it serves any. */
+    final Map<String, byte[]> ownClasses;
 
     /** No test will run in it again, though its classes may stay until a full collection. */
     volatile boolean isSpent;
@@ -58,8 +58,15 @@ final class FreshLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
-    FreshLoader() {
+    FreshLoader(Map<String, byte[]> ownClasses) {
         super(new URL[0], APPLICATION);
+        this.ownClasses = ownClasses;
+    }
+
+    /** Null unless it is a project class. */
+    byte[] leanForm(String internalName) {
+        byte[] own = ownClasses.get(internalName);
+        return own != null ? own : Host.wovenClass(internalName, LAST_FORM);
     }
 
     @Override
@@ -114,13 +121,10 @@ final class FreshLoader extends URLClassLoader {
 
     private static Definition find(String name) throws ClassNotFoundException {
         String internalName = name.replace('.', '/');
-        for (String shared : SHARED_PACKAGES) {
-            // Each loader has its own jqwik, and so needs its own hook for it.
-            if (name.startsWith(shared)
-                    && !name.startsWith("mutabyte.drivers.jqwik.")
-                    && Host.wovenClass(internalName, 0) == null) {
-                return SHARED;
-            }
+        if (SHARED_PACKAGES.stream().anyMatch(name::startsWith)
+                && Arrays.stream(OWN_PACKAGES).noneMatch(name::startsWith)
+                && Host.wovenClass(internalName, 0) == null) {
+            return SHARED;
         }
         String file = internalName + ".class";
         URL url = APPLICATION.getResource(file);

@@ -25,6 +25,7 @@ public final class Server {
 
     static final int DONE = 0;
     private static final int BROKEN = 1;
+    private static final int FRESH_SLOT = 2;
     private static final int POSITION_BYTES = 1 << 16;
 
     static List<String> driverNames;
@@ -76,10 +77,14 @@ public final class Server {
             case TRIAL:
                 int slot = request.get();
                 boolean renew = request.get() != 0;
-                state(slot, renew).execute(new Trial(request, testClasses, renew));
+                Map<String, byte[]> ownClasses = Wire.readClasses(request);
+                if (renew) {
+                    renew(slot, new FreshLoader(slot == FRESH_SLOT ? ownClasses : null));
+                }
+                states[slot].execute(new Trial(request, testClasses, renew));
                 break;
             case DEFINE:
-                Swapper.define(request);
+                Swapper.define(Wire.readClasses(request));
                 break;
             case TRACE:
                 Watch.trace(request.get() != 0, request.getInt());
@@ -118,13 +123,10 @@ public final class Server {
         position.put(where.toByteArray(), 0, Math.min(where.size(), POSITION_BYTES));
     }
 
-    private static State state(int slot, boolean renew) {
-        if (renew) {
-            if (states[slot] != null) {
-                states[slot].discard();
-            }
-            states[slot] = new State(new FreshLoader());
+    private static void renew(int slot, FreshLoader loader) {
+        if (states[slot] != null) {
+            states[slot].discard();
         }
-        return states[slot];
+        states[slot] = new State(loader);
     }
 }

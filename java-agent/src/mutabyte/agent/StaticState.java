@@ -41,6 +41,8 @@ final class StaticState {
         "java.lang.invoke.",
         "java.lang.reflect.",
         "java.lang.ref.ReferenceQueue",
+        "java.awt.Color",
+        "java.awt.Font",
         "java.io.PrintStream",
         "java.math.",
         "java.time.",
@@ -57,8 +59,21 @@ final class StaticState {
         "org.apache.commons.logging."
     };
 
-    private static final List<String> JDK_VIEW_CACHES =
-            Arrays.asList("keySet", "values", "entrySet", "navigableKeySet", "modCount");
+    /**
+     * Fields that mere use changes: the views of collections, and the scratch space of number
+     * formats.
+     */
+    private static final List<String> JDK_CACHES =
+            Arrays.asList(
+                    "keySet",
+                    "values",
+                    "entrySet",
+                    "navigableKeySet",
+                    "modCount",
+                    "digitList",
+                    "fastPathData",
+                    "fastPathCheckNeeded",
+                    "isFastPath");
 
     private static final List<Class<?>> PLAIN_COLLECTIONS =
             Arrays.asList(
@@ -224,11 +239,9 @@ final class StaticState {
                                 && Modifier.isFinal(field.getModifiers())
                                 && (field.getType().isPrimitive()
                                         || field.getType() == String.class);
-                boolean isViewCache =
-                        owner.getClassLoader() == null && JDK_VIEW_CACHES.contains(field.getName());
-                if (Modifier.isStatic(field.getModifiers()) == statics
-                        && !isConstant
-                        && !isViewCache) {
+                boolean isCache =
+                        owner.getClassLoader() == null && JDK_CACHES.contains(field.getName());
+                if (Modifier.isStatic(field.getModifiers()) == statics && !isConstant && !isCache) {
                     Host.unlock(field);
                     fields.add(field);
                 }

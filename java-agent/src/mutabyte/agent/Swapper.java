@@ -5,14 +5,11 @@ import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.ref.WeakReference;
-import java.nio.ByteBuffer;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives every loader's copy of a project class its woven form, on loading and by hot swap. */
@@ -52,7 +49,8 @@ public final class Swapper implements ClassFileTransformer {
         if (loader == null || name == null || redefined != null) {
             return null;
         }
-        byte[] woven = currentForm(name);
+        byte[] woven =
+                servesOneMutant(loader) ? ((FreshLoader) loader).leanForm(name) : currentForm(name);
         if (woven != null) {
             loaders.put(name, new WeakReference<>(loader));
         }
@@ -83,15 +81,10 @@ public final class Swapper implements ClassFileTransformer {
                         internalName, swappedForms.getOrDefault(internalName, defaultForm));
     }
 
-    static void define(ByteBuffer request)
+    static void define(Map<String, byte[]> classes)
             throws ClassNotFoundException, UnmodifiableClassException {
-        Set<String> internalNames = new HashSet<>();
-        for (int left = request.getInt(); left > 0; left--) {
-            String name = Wire.readText(request);
-            defined.put(name, Wire.readBytes(request));
-            internalNames.add(name);
-        }
-        redefine(internalNames);
+        defined.putAll(classes);
+        redefine(classes.keySet());
     }
 
     static void swap(Collection<String> internalNames, int form)
@@ -102,8 +95,13 @@ public final class Swapper implements ClassFileTransformer {
         redefine(internalNames);
     }
 
-    private static boolean isInUse(ClassLoader loader) {
-        return loader != null && !(loader instanceof FreshLoader && ((FreshLoader) loader).isSpent);
+    private static boolean servesOneMutant(ClassLoader loader) {
+        return loader instanceof FreshLoader && ((FreshLoader) loader).ownClasses != null;
+    }
+
+    private static boolean followsSwaps(ClassLoader loader) {
+        boolean isSpent = loader instanceof FreshLoader && ((FreshLoader) loader).isSpent;
+        return loader != null && !isSpent && !servesOneMutant(loader);
     }
 
     private static void redefine(Collection<String> internalNames)
@@ -111,7 +109,7 @@ public final class Swapper implements ClassFileTransformer {
         List<ClassDefinition> definitions = new ArrayList<>();
         for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
             String name = loaded.getName().replace('.', '/');
-            if (internalNames.contains(name) && isInUse(loaded.getClassLoader())) {
+            if (internalNames.contains(name) && followsSwaps(loaded.getClassLoader())) {
                 definitions.add(new ClassDefinition(loaded, currentForm(name)));
             }
         }

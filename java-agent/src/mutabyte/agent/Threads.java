@@ -1,5 +1,6 @@
 package mutabyte.agent;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +14,9 @@ final class Threads {
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     static {
-        OWN.addAll(Thread.getAllStackTraces().keySet());
+        ThreadGroup all = Thread.currentThread().getThreadGroup().getParent();
+        Thread[] threads = new Thread[2 * all.activeCount()];
+        OWN.addAll(Arrays.asList(threads).subList(0, all.enumerate(threads)));
     }
 
     private Threads() {}

@@ -5,7 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The encoding of messages. Their layout is in src/jvm/protocol. */
 final class Wire extends ByteArrayOutputStream {
@@ -75,6 +77,15 @@ final class Wire extends ByteArrayOutputStream {
             values.add(readText(in));
         }
         return values;
+    }
+
+    /** By internal name. */
+    static Map<String, byte[]> readClasses(ByteBuffer in) {
+        Map<String, byte[]> classes = new HashMap<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            classes.put(readText(in), readBytes(in));
+        }
+        return classes;
     }
 
     static List<Integer> readNumbers(ByteBuffer in) {
