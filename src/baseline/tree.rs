@@ -60,8 +60,8 @@ pub struct Node {
     pub is_noisy: bool,
     /// Not empty if it is an invocation that had the same plain values each time, and can be called with them.
     pub arguments: Vec<u8>,
-    /// It is an invocation whose siblings may be given the same changeable objects.
-    shares_arguments: bool,
+    /// It may pass alone and fail with its siblings: they may be given the same objects, or their container checks more.
+    needs_siblings: bool,
     pub(super) samples: [Option<Sample>; 4],
     pub(super) changed_state: BTreeSet<String>,
 }
@@ -155,8 +155,9 @@ impl Tree {
                 .filter(|&first| second.is_some() && samples().all(|sample| sample.arguments == *first));
             self.nodes.push(Node {
                 arguments: arguments.cloned().unwrap_or_default(),
-                shares_arguments: parent
-                    .is_some_and(|parent| may_share_arguments(&observed.id, &self.nodes[parent].id)),
+                needs_siblings: parent.map(|parent| &self.nodes[parent]).is_some_and(|parent| {
+                    parent.kind == NodeKind::Audited || may_share_arguments(&observed.id, &parent.id)
+                }),
                 id: observed.id,
                 display_name: observed.display_name,
                 kind: observed.kind,
@@ -248,12 +249,14 @@ impl Tree {
 
     /// The smallest part of the suite that holds `node` and can run by itself.
     pub fn unit_of(&self, node: NodeId) -> NodeId {
-        self.lineage(node).filter(|&ancestor| self.nodes[ancestor].kind == NodeKind::Atomic).last().unwrap_or(node)
+        let is_whole =
+            |node: &Node| node.kind == NodeKind::Atomic || node.kind == NodeKind::Audited && node.needs_fresh;
+        self.lineage(node).filter(|&ancestor| is_whole(&self.nodes[ancestor])).last().unwrap_or(node)
     }
 
-    /// The container of an invocation that can fail only after a sibling has changed an argument.
-    pub fn shares_arguments_in(&self, test: NodeId) -> Option<NodeId> {
-        self.nodes[test].parent.filter(|&parent| self.nodes[test].shares_arguments && !self.nodes[parent].needs_fresh)
+    /// The container that must run whole before a mutant has passed this test.
+    pub fn needs_siblings_in(&self, test: NodeId) -> Option<NodeId> {
+        self.nodes[test].parent.filter(|&parent| self.nodes[test].needs_siblings && !self.nodes[parent].needs_fresh)
     }
 
     /// As Pitest names tests.

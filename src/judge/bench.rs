@@ -43,7 +43,7 @@ pub enum Place {
     /// Warm, for tests that pass only in the application class loader.
     WarmApplication,
     NewLoader,
-    /// The loader of the last trial in [`Place::NewLoader`].
+    /// The loader of the last trial in [`Place::NewLoader`], if that was for the same mutant; or else a new one.
     SameLoader,
     NewJvm,
 }
@@ -68,7 +68,8 @@ struct Jvm {
     forms: HashMap<usize, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
-    has_fresh_loader: bool,
+    /// Whether it has a fresh loader, and the one mutant that this has a switch for.
+    fresh: Option<Option<usize>>,
     loaders: usize,
 }
 
@@ -195,7 +196,10 @@ impl<'a> Bench<'a> {
         };
         let (slot, renew) = match trial.place {
             Place::Warm | Place::WarmApplication => (jvm.warm.unwrap_or(Slot::Warm), jvm.warm.is_none()),
-            place => (Slot::Fresh, !std::mem::replace(&mut jvm.has_fresh_loader, true) || place == Place::NewLoader),
+            place => {
+                let mutant = trial.mutant.map(|switch| switch.number);
+                (Slot::Fresh, jvm.fresh.replace(mutant) != Some(mutant) || place == Place::NewLoader)
+            }
         };
         jvm.warm = jvm.warm.or(Some(slot).filter(|&slot| slot == Slot::Warm));
         jvm.loaders += usize::from(renew);
@@ -231,7 +235,7 @@ impl Jvm {
             described: HashSet::new(),
             forms: HashMap::new(),
             warm: Some(Slot::Application),
-            has_fresh_loader: false,
+            fresh: None,
             loaders: 0,
         }
     }

@@ -24,13 +24,18 @@ pub fn patient(timeout: Duration, warm_up: Duration) -> Limits {
     }
 }
 
+/// Outside a new JVM the clock only raises a suspicion, and need not wait long after the steps would have told.
+pub fn with_early_clock(limits: Limits, warm_up: Duration) -> Limits {
+    Limits { clock_slack: limits.clock_slack.min((CPU_CEILING + warm_up) * 2), ..limits }
+}
+
 /// Limits that only raise a suspicion, so that other tests get their chance to fail first.
 pub fn hasty(timeout: Duration, warm_up: Duration, initializer_steps: u64) -> Limits {
     Limits {
         step_factor: 10,
         step_slack: 2 * initializer_steps,
         step_ceiling: 0,
-        clock_factor: 4,
+        clock_factor: 3,
         ..patient(timeout.min(Duration::from_millis(500)), warm_up)
     }
 }

@@ -89,7 +89,7 @@ impl Judge<'_> {
         let Some(suspects) = failures(Some(switch), stage.tests.clone())?.filter(|failed| !failed.is_empty()) else {
             return Ok(Some(Vec::new()));
         };
-        let with_siblings = |unit: NodeId| tree.shares_arguments_in(unit).unwrap_or(unit);
+        let with_siblings = |unit: NodeId| tree.needs_siblings_in(unit).unwrap_or(unit);
         let mut units: Vec<NodeId> = suspects.iter().map(|&node| with_siblings(tree.unit_of(node))).collect();
         units.dedup();
         let Some(innocent) = failures(None, units.clone())? else { return Ok(Some(Vec::new())) };

@@ -236,7 +236,10 @@ impl<'a> Judge<'a> {
             let repeats = attempts.entry((stage.clone(), self.knowledge.masked().len())).or_insert(0);
             *repeats += 1;
             ensure!(*repeats <= MAX_REPEATS_OF_A_STAGE, "its tests behave differently in each run");
-            let attempt = self.prepare(stage, is_patient, needs_application);
+            let mut attempt = self.prepare(stage, is_patient, needs_application);
+            if attempt.place != Place::NewJvm {
+                attempt.limits = limits::with_early_clock(attempt.limits, self.tree.warm_up);
+            }
             if let Some(detection) = self.attempt(hearing, attempt)? {
                 return Ok(Some(detection));
             }

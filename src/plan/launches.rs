@@ -8,8 +8,8 @@ use crate::jvm::protocol::{Launch, NodeId, NodeKind};
 
 /// Most mutants die on one of the first tests, so those go singly and later batches grow.
 const BATCH_SIZES: [usize; 6] = [1, 1, 2, 8, 32, 128];
-/// After this many launches, an invocation that shares arguments runs with its siblings at once.
-const LONE_INVOCATIONS: usize = 4;
+/// After this many launches, a test that needs its siblings runs with them at once.
+const LONE_LAUNCHES: usize = 4;
 /// A framework compares each invocation with each selected one.
 const MAX_SELECTED_SIBLINGS: usize = 200;
 
@@ -44,12 +44,12 @@ pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
     }
 }
 
-/// Invocations that share arguments all run together before a mutant survives.
+/// Tests that need their siblings all run with them before a mutant survives.
 fn in_batches(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
     let (mut launches, mut has_run) = (Vec::new(), BTreeSet::<NodeId>::new());
     let mut launch = |batch: &[NodeId], is_last: bool| {
-        let with_siblings = is_last || launches.len() >= LONE_INVOCATIONS;
-        let units = batch.iter().map(|&test| tree.shares_arguments_in(test).filter(|_| with_siblings).unwrap_or(test));
+        let with_siblings = is_last || launches.len() >= LONE_LAUNCHES;
+        let units = batch.iter().map(|&test| tree.needs_siblings_in(test).filter(|_| with_siblings).unwrap_or(test));
         let waiting: Vec<NodeId> =
             units.filter(|&unit| !tree.lineage(unit).any(|node| has_run.contains(&node))).collect();
         let launched = by_class(tree, &waiting);
@@ -66,7 +66,7 @@ fn in_batches(tree: &Tree, tests: &[NodeId]) -> Vec<Launch> {
         launch(batch, false);
     }
     launch(slow, false);
-    launch(&tests.iter().filter_map(|&test| tree.shares_arguments_in(test)).collect::<Vec<_>>(), true);
+    launch(&tests.iter().filter_map(|&test| tree.needs_siblings_in(test)).collect::<Vec<_>>(), true);
     launches
 }
 

@@ -55,3 +55,20 @@ fn a_failed_test_leaves_no_jdk_setting_behind() {
 fn a_test_that_reads_by_reflection_meets_an_initializers_mutant() {
     Fixture::new("read_by_reflection", JUNIT5).check();
 }
+
+#[test]
+fn a_direct_call_gets_the_objects_and_the_set_up_that_jupiter_gives() {
+    assert!(is_all_warm(&Fixture::new("object_arguments", JUNIT5).check()));
+}
+
+#[test]
+fn a_slow_test_gets_its_turn_after_the_quick_ones() {
+    Fixture::new("slow_tests", JUNIT4).check();
+}
+
+#[test]
+fn mockitos_runner_runs_one_test_for_a_kill_and_all_for_its_check_of_stubs() {
+    let outcome = Fixture::new("mockito_runner", &[JUNIT4, &["org.mockito:mockito-core:4.11.0"]].concat()).check();
+    let tests_run = outcome.mutants.iter().map(|mutant| mutant.tests_run).collect::<Vec<_>>();
+    assert_eq!(tests_run, [4, 1, 1]);
+}

@@ -19,6 +19,7 @@ pub enum NodeKind {
     Container,
     Atomic,
     Transparent,
+    Audited,
 }
 
 pub enum Event {
@@ -75,7 +76,7 @@ impl Recording {
 
 impl Event {
     fn decode(reader: &mut Reader) -> Result<Self> {
-        let kinds = [NodeKind::Test, NodeKind::Container, NodeKind::Atomic, NodeKind::Transparent];
+        let kinds = [NodeKind::Test, NodeKind::Container, NodeKind::Atomic, NodeKind::Transparent, NodeKind::Audited];
         Ok(match reader.u8()? {
             0 => Self::Started {
                 id: reader.text()?,

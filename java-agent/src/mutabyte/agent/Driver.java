@@ -77,7 +77,9 @@ public interface Driver {
         /** Its children pass state along, or cannot be selected: it runs whole. */
         ATOMIC,
         /** It executes only what each child repeats when run singly. */
-        TRANSPARENT
+        TRANSPARENT,
+        /** Its children can run singly, but it makes a further check when it runs whole. */
+        AUDITED
     }
 
     interface Listener {

@@ -32,6 +32,11 @@ public final class JUnit4Driver implements Driver {
             Arrays.asList(
                     "org.junit.runners.Parameterized",
                     "org.junit.internal.runners.JUnit38ClassRunner");
+
+    /** These report unused stubs, but not when they are filtered. */
+    private static final String MOCKITO_RUNNERS =
+            "org\\.mockito\\.(junit|runners)\\.MockitoJUnitRunner(\\$.*)?";
+
     private static final List<String> ORDERING =
             Arrays.asList("org.junit.FixMethodOrder", "org.junit.runner.OrderWith");
     private static final List<String> CLASS_LEVEL =
@@ -63,7 +68,7 @@ public final class JUnit4Driver implements Driver {
             return;
         }
         Runner runner = Request.aClass(testClass).getRunner();
-        boolean whole = Annotations.onClass(testClass, ORDERING) || !canSelect(runner);
+
         try {
             Chosen chosen = new Chosen(selection);
             if (chosen.isNeeded()) {
@@ -72,12 +77,7 @@ public final class JUnit4Driver implements Driver {
         } catch (NoTestsRemainException nothingToRun) {
             return;
         }
-        listener.started(
-                WHOLE,
-                "",
-                whole
-                        ? Kind.ATOMIC
-                        : isPlain(runner, testClass) ? Kind.TRANSPARENT : Kind.CONTAINER);
+        listener.started(WHOLE, "", kind(runner, testClass));
         runner.run(notifier);
         listener.finished(WHOLE, events.classFailure);
     }
@@ -87,9 +87,16 @@ public final class JUnit4Driver implements Driver {
                 && !Annotations.onMember(testClass, CLASS_LEVEL);
     }
 
-    private static boolean canSelect(Runner runner) {
-        return PLAIN_RUNNERS.contains(runner.getClass().getName())
-                || FILTERABLE_RUNNERS.contains(runner.getClass().getName());
+    private static Kind kind(Runner runner, Class<?> testClass) {
+        String name = runner.getClass().getName();
+        if (Annotations.onClass(testClass, ORDERING)) {
+            return Kind.ATOMIC;
+        } else if (isPlain(runner, testClass)) {
+            return Kind.TRANSPARENT;
+        } else if (PLAIN_RUNNERS.contains(name) || FILTERABLE_RUNNERS.contains(name)) {
+            return Kind.CONTAINER;
+        }
+        return name.matches(MOCKITO_RUNNERS) ? Kind.AUDITED : Kind.ATOMIC;
     }
 
     private static boolean isTestClass(Class<?> type) {
