@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import json
 import random
 import shutil
 import statistics
@@ -12,7 +11,7 @@ import time
 
 from corpus import Subject
 from subjects import RESULTS, choose, parser
-from tools import mutabyte_command
+from tools import mutabyte_command, outcome
 
 EDITS = 7
 
@@ -32,7 +31,7 @@ def measure(subject: Subject, binary: str) -> str:
     first = seconds("run")
     unchanged = statistics.median(seconds("run") for _ in range(3))
     # A survivor is an edit to code that tests execute, and that keeps them green.
-    mutants = json.loads((folder / "report/mutabyte.json").read_text())["mutants"]
+    mutants = outcome(folder / "report")["mutants"]
     survivors = {m["class"]: m["id"] for m in mutants if m["status"] == "survived"}
     chosen = random.Random(1).sample(sorted(survivors.values()), EDITS)
     seconds("export", *chosen, f"--out={folder / 'edits'}")

@@ -128,8 +128,8 @@ def compare(subjects: Sequence[Subject], options: argparse.Namespace) -> None:
         if options.sample:
             agreement.append(f"  {audit(subject, options)}")
     against_pitest(pairs)
-    tuned_on = {subject.name for subject in SUBJECTS}
-    ratios = [a.seconds / b.seconds for name, (a, b) in pairs.items() if name in tuned_on]
+    corpus = {subject.name for subject in SUBJECTS}
+    ratios = [a.seconds / b.seconds for name, (a, b) in pairs.items() if name in corpus]
     if len(ratios) > 1:
         mean = statistics.geometric_mean(ratios)
         print(

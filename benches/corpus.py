@@ -209,6 +209,8 @@ def packages(prefix: str, names: str) -> str:
 
 CLI = "commons-cli:commons-cli:1.11.0"
 TEXT = packages("org.apache.commons.text", "diff matcher similarity translate")
+CONFIGURATION = packages("org.apache.commons.configuration2", "event reloading tree")
+VALIDATOR = packages("org.apache.commons.validator", "routines")
 CODEC = packages("org.apache.commons.codec", "language net")
 LANG = packages("org.apache.commons.lang3", "builder math mutable tuple")
 LANG_OPENS = ["java.lang", "java.lang.reflect", "java.util", "java.time", "java.time.chrono"]
@@ -255,19 +257,30 @@ SUBJECTS = [
     ),
 ]
 
+# Tuned on, and outside the corpus. Its tests use Mockito throughout.
+DBUTILS = Subject(
+    "dbutils",
+    commons("commons-dbutils:commons-dbutils:1.8.1"),
+    "org.apache.commons.dbutils.*",
+    "org.apache.commons.dbutils.*",
+)
+
 # Never tune on these: they show how far the figures above carry.
 UNSEEN = [
-    # Its tests use Mockito throughout.
+    # Many of its tests use Mockito.
     Subject(
-        "dbutils",
-        commons("commons-dbutils:commons-dbutils:1.8.1"),
-        "org.apache.commons.dbutils.*",
-        "org.apache.commons.dbutils.*",
+        "configuration",
+        commons("org.apache.commons:commons-configuration2:2.12.0"),
+        CONFIGURATION,
+        CONFIGURATION,
+    ),
+    Subject(
+        "validator", commons("commons-validator:commons-validator:1.10.0"), VALIDATOR, VALIDATOR
     ),
     Subject("text", commons("org.apache.commons:commons-text:1.14.0"), TEXT, TEXT, "*.jmh.*"),
 ]
 
-KNOWN = {subject.name: subject for subject in SUBJECTS + UNSEEN}
+KNOWN = {subject.name: subject for subject in [*SUBJECTS, DBUTILS, *UNSEEN]}
 
 if __name__ == "__main__":
     for subject in KNOWN.values():

@@ -3,21 +3,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from corpus import DEPENDENCY_PLUGIN, Subject, run
+from corpus import Subject, download, run
 from cost import measure
 from subjects import RESULTS, choose, parser
-from tools import mutabyte_command
+from tools import mutabyte_command, outcome
 
 AGENT = "org.jacoco:org.jacoco.agent:0.8.13:jar:runtime"
 REPORTER = "org.jacoco:org.jacoco.cli:0.8.13:jar:nodeps"
-CONSOLE = "org.junit.platform:junit-platform-console-standalone:1.13.4"
+CONSOLE = "org.junit.platform:junit-platform-console-standalone:1.13.4:jar"
 
 # Class, name and descriptor.
 Method = tuple[str, str, str]
@@ -52,12 +51,8 @@ def show(figures: Figures | None) -> str:
     return "lines {}/{}, branches {}/{}, complexity {}".format(*figures)
 
 
-def download(artifact: str) -> Path:
-    folder = RESULTS / artifact.replace(":", "-")
-    if not any(folder.glob("*.jar")):
-        goal = f"{DEPENDENCY_PLUGIN}:copy"
-        run("mvn", "-q", "-B", goal, f"-Dartifact={artifact}", f"-DoutputDirectory={folder}")
-    return next(folder.glob("*.jar"))
+def tool(artifact: str) -> Path:
+    return download(RESULTS / "jacoco", artifact)
 
 
 def pattern(globs: str) -> str:
@@ -67,15 +62,15 @@ def pattern(globs: str) -> str:
 def by_jacoco(subject: Subject) -> dict[Method, Figures]:
     root, folder = subject.root, RESULTS / f"{subject.name}-jacoco"
     data, report = folder / "jacoco.exec", folder / "jacoco.xml"
-    class_path = [root / "test-classes", root / "classes", *subject.libraries(), download(CONSOLE)]
-    command = ["java", "-ea", f"-javaagent:{download(AGENT)}=destfile={data},append=false"]
+    class_path = [root / "test-classes", root / "classes", *subject.libraries(), tool(CONSOLE)]
+    command = ["java", "-ea", f"-javaagent:{tool(AGENT)}=destfile={data},append=false"]
     command += [*subject.jvm_args, "-cp", os.pathsep.join(map(str, class_path))]
     command += ["org.junit.platform.console.ConsoleLauncher", "execute", "--details=summary"]
     command += [f"--scan-classpath={root / 'test-classes'}", "-n", pattern(subject.target_tests)]
     command += ["-N", pattern(subject.exclude_tests)] if subject.exclude_tests else []
     measure(command, root / "work", folder)
     files = [f"--classfiles={root / 'classes'}", f"--xml={report}"]
-    run("java", "-jar", download(REPORTER), "report", "--quiet", data, *files)
+    run("java", "-jar", tool(REPORTER), "report", "--quiet", data, *files)
 
     figures = {}
     for owner in ElementTree.parse(report).iter("class"):
@@ -102,7 +97,7 @@ def by_mutabyte(subject: Subject, binary: str) -> dict[Method, Figures]:
     flags = ["--operators=INCREMENTS", "--format=json", "--no-cache", f"--report-dir={folder}"]
     measure(mutabyte_command(subject, "run", *flags, binary=binary), subject.root / "work", folder)
     figures = {}
-    for owner in json.loads((folder / "mutabyte.json").read_text())["classes"]:
+    for owner in outcome(folder)["classes"]:
         for method in owner["methods"]:
             lines = [[*line.split(" "), ""] for line in method["lines"]]
             branches = "".join(line[2] for line in lines)

@@ -16,7 +16,7 @@ from typing import Any
 
 from compare import DETECTED, read_pitest
 from corpus import SUBJECTS, Subject, download, pitest_class_path, run
-from tools import MUTABYTE, REPOSITORY, mutabyte_command
+from tools import MUTABYTE, REPOSITORY, mutabyte_command, outcome
 
 GUAVA = "com.google.guava:guava:33.4.8-jre:jar"
 LEAST_SHARE = 0.99
@@ -69,8 +69,7 @@ def proofs_hold(subject: Subject, scratch: Path, operators: str) -> bool:
     subject = replace(subject, target_classes=",".join({it["class"] for it in proven.values()}))
     flags = ["--no-filters", f"--operators={concerned}", "--format=json", f"--report-dir={scratch}"]
     subprocess.run(mutabyte_command(subject, "run", *flags), check=True, capture_output=True)
-    outcome = json.loads((scratch / "mutabyte.json").read_text())
-    judged = [mutant for mutant in outcome["mutants"] if mutant["id"] in proven]
+    judged = [mutant for mutant in outcome(scratch)["mutants"] if mutant["id"] in proven]
     statuses = Counter(mutant["status"] for mutant in judged)
     print(f"{subject.name}: {len(proven)} proven equivalent, of which {dict(statuses)}")
     wrong = [mutant for mutant in judged if mutant["status"] in DETECTED]

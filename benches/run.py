@@ -2,7 +2,7 @@
 """Runs the benchmarks, and prints their tables.
 
 pitest   against Pitest, on the corpus or on --project
-unseen   the same on two projects that Mutabyte is not tuned on
+unseen   the same on three projects that Mutabyte is not tuned on
 plugins  against Pitest's Maven and Gradle plugins; installs ours in the local Maven repository
 sources  against LittleDarwin and universalmutator, on Commons CLI or on --project
 large    all of JFreeChart with every operator
@@ -20,7 +20,7 @@ from pathlib import Path
 import compare
 import scale
 from builds import compare_plugins
-from corpus import SUBJECTS, UNSEEN, Subject
+from corpus import DBUTILS, SUBJECTS, UNSEEN, Subject
 from projects import commons_cli, from_maven
 from sources import compare_source_tools
 from subjects import RESULTS, add_shared_flags, prepare
@@ -37,9 +37,8 @@ def against_pitest(subjects: Sequence[Subject], options: argparse.Namespace) -> 
 
 
 def pitest(options: argparse.Namespace) -> None:
-    against_pitest(
-        [maven_subject(options.project, options)] if options.project else SUBJECTS, options
-    )
+    own = [maven_subject(options.project, options)] if options.project else []
+    against_pitest(own or [*SUBJECTS, DBUTILS], options)
 
 
 def sources(options: argparse.Namespace) -> None:

@@ -3,14 +3,13 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 from corpus import Subject
 from cost import measure
 from subjects import RESULTS, choose, parser
-from tools import mutabyte_command
+from tools import mutabyte_command, outcome
 
 SELECTIONS = ["covering", "focal", "class", "all"]
 MIN_FOCAL_SHARE = 0.8
@@ -43,18 +42,18 @@ def judge(subject: Subject, selection: str, binary: str) -> Result:
     flags = ["--format=json", "--no-cache", f"--selection={selection}", f"--report-dir={folder}"]
     command = mutabyte_command(subject, "run", *flags, binary=binary)
     cost = measure(command, subject.root / "work", folder)
-    outcome = json.loads((folder / "mutabyte.json").read_text())
-    mutants: list[dict[str, Any]] = outcome["mutants"]
+    saved = outcome(folder)
+    mutants: list[dict[str, Any]] = saved["mutants"]
     checked = {
         (owner["name"], method["name"], method["descriptor"])
-        for owner in outcome["classes"]
+        for owner in saved["classes"]
         for method in owner["methods"]
         if "focal_tests" in method
     }
     return Result(
         tests_run=sum(mutant["tests_run"] for mutant in mutants),
         seconds=cost.seconds,
-        judging_seconds=sum(p["seconds"] for p in outcome["phases"] if p["name"] == "judge"),
+        judging_seconds=sum(p["seconds"] for p in saved["phases"] if p["name"] == "judge"),
         detected={m["id"] for m in mutants if m["status"] in ("killed", "timed_out")},
         with_focal_test={
             m["id"] for m in mutants if (m["class"], m["method"], m["descriptor"]) in checked

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import json
 import resource
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from corpus import Subject
 from subjects import RESULTS, choose, parser
-from tools import mutabyte_command
+from tools import mutabyte_command, outcome
 
 
 def cpu_seconds(binary: str, subject: Subject, *flags: str) -> float:
@@ -26,7 +25,7 @@ def cpu_seconds(binary: str, subject: Subject, *flags: str) -> float:
 
 
 def verdicts(folder: Path) -> dict[str, str]:
-    mutants = json.loads((folder / "mutabyte.json").read_text())["mutants"]
+    mutants = outcome(folder)["mutants"]
     return {mutant["id"]: mutant["status"] for mutant in mutants}
 
 

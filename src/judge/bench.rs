@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::baseline::{Baseline, Tree};
 use crate::exit::Exit;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
-use crate::jvm::{Launcher, Worker};
+use crate::jvm::{LAST_FORM, Launcher, Worker};
 use crate::project::Program;
 use crate::weave::Soloist;
 
@@ -22,7 +22,7 @@ pub struct Workshop<'a> {
     launcher: &'a Launcher<'a>,
     baseline: &'a Baseline,
     default_form: usize,
-    /// `None` if no trial runs in a new loader.
+    /// `None` if the classes have no lean forms.
     soloist: Option<Soloist<'a>>,
     red: Vec<NodeId>,
     /// Tests that are set aside, and that a mutant has made exit or block. They no longer run.
@@ -68,8 +68,9 @@ struct Jvm {
     forms: HashMap<usize, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
-    /// Whether it has a fresh loader, and the one mutant that this has a switch for.
-    fresh: Option<Option<usize>>,
+    has_fresh_loader: bool,
+    /// The one mutant that the fresh loader has a switch for.
+    fresh_mutant: Option<usize>,
     loaders: usize,
 }
 
@@ -93,6 +94,12 @@ impl<'a> Workshop<'a> {
     ) -> Self {
         let red = (0..baseline.tree.nodes.len()).filter(|&node| !baseline.tree.nodes[node].is_usable()).collect();
         Self { launcher, baseline, default_form, soloist, red, skipped: Mutex::default() }
+    }
+
+    /// What fresh state loads in place of the lean forms.
+    fn own_classes(&self, trial: Trial) -> Vec<(&'a str, Vec<u8>)> {
+        let solo = self.soloist.as_ref().zip(trial.mutant);
+        solo.map(|(soloist, switch)| soloist.classes(switch.number)).unwrap_or_default()
     }
 
     fn skipped(&self) -> MutexGuard<'_, Vec<NodeId>> {
@@ -138,10 +145,7 @@ impl<'a> Bench<'a> {
 
     /// Sends a request that gets no reply, to the JVM that the next warm trial runs in.
     pub fn tell(&mut self, request: &Request) -> Result<()> {
-        let jvm = match self.main.take() {
-            Some(jvm) => jvm,
-            None => self.new_jvm(false)?,
-        };
+        let jvm = self.take_main()?;
         self.main.insert(jvm).worker.send(request);
         Ok(())
     }
@@ -183,22 +187,21 @@ impl<'a> Bench<'a> {
 
     fn run_once(&mut self, trial: Trial) -> Result<TrialReport> {
         if trial.place == Place::NewJvm {
-            return self.new_jvm(true)?.run(self.workshop, trial, Slot::Application, false);
+            return self.jvm_for_one_trial(trial)?.run(self.workshop, trial, Slot::Application, false);
         }
         if trial.place == Place::WarmApplication
             && self.main.as_ref().is_some_and(|jvm| jvm.warm != Some(Slot::Application))
         {
             self.retire();
         }
-        let mut jvm = match self.main.take() {
-            Some(jvm) => jvm,
-            None => self.new_jvm(false)?,
-        };
+        let mut jvm = self.take_main()?;
         let (slot, renew) = match trial.place {
             Place::Warm | Place::WarmApplication => (jvm.warm.unwrap_or(Slot::Warm), jvm.warm.is_none()),
             place => {
                 let mutant = trial.mutant.map(|switch| switch.number);
-                (Slot::Fresh, jvm.fresh.replace(mutant) != Some(mutant) || place == Place::NewLoader)
+                let can_keep = place == Place::SameLoader && jvm.has_fresh_loader && jvm.fresh_mutant == mutant;
+                (jvm.has_fresh_loader, jvm.fresh_mutant) = (true, mutant);
+                (Slot::Fresh, !can_keep)
             }
         };
         jvm.warm = jvm.warm.or(Some(slot).filter(|&slot| slot == Slot::Warm));
@@ -218,11 +221,19 @@ impl<'a> Bench<'a> {
         report
     }
 
+    /// The JVM that warm trials and loaders use.
+    fn take_main(&mut self) -> Result<Jvm> {
+        let start = || Ok(Jvm::new(self.workshop, self.workshop.launcher.start(self.workshop.default_form)?));
+        self.main.take().map_or_else(start, Ok)
+    }
+
     /// One new JVM tends to be followed by another.
-    fn new_jvm(&mut self, start_next: bool) -> Result<Jvm> {
-        let start = || self.workshop.launcher.start(self.workshop.default_form);
-        let worker = self.spare.take().map_or_else(start, Ok)?;
-        self.spare = start_next.then(start).transpose()?;
+    fn jvm_for_one_trial(&mut self, trial: Trial) -> Result<Jvm> {
+        let Workshop { launcher, soloist, default_form, .. } = self.workshop;
+        let start = || launcher.start(if soloist.is_some() { LAST_FORM } else { *default_form });
+        let mut worker = self.spare.take().map_or_else(start, Ok)?;
+        self.spare = Some(start()?);
+        worker.send(&Request::Define(&self.workshop.own_classes(trial)));
         Ok(Jvm::new(self.workshop, worker))
     }
 }
@@ -235,7 +246,8 @@ impl Jvm {
             described: HashSet::new(),
             forms: HashMap::new(),
             warm: Some(Slot::Application),
-            fresh: None,
+            has_fresh_loader: false,
+            fresh_mutant: None,
             loaders: 0,
         }
     }
@@ -252,11 +264,11 @@ impl Jvm {
             }
         }
         let masked = &[&workshop.red, trial.set_aside, trial.may_fail].concat();
-        let solo = trial.mutant.zip(workshop.soloist.as_ref()).filter(|_| renew && slot == Slot::Fresh);
+        let own_classes = &if renew && slot == Slot::Fresh { workshop.own_classes(trial) } else { Vec::new() };
         let request = Request::Trial {
             slot,
             renew,
-            own_classes: &solo.map(|(switch, soloist)| soloist.classes(switch.number)).unwrap_or_default(),
+            own_classes,
             needs_turn: trial.launches.iter().any(|launch| tree.class_of(launch.root).uses_shared),
             mutant: trial.mutant.map(|switch| switch.number),
             limits: &trial.limits,

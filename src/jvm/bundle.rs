@@ -9,6 +9,9 @@ use crate::bytes::{Put, Reader};
 /// A class's internal name, and the forms that a worker can load in its place.
 pub type Forms<'a> = (&'a str, &'a [Vec<u8>]);
 
+/// A class that lacks a form gives its last one.
+pub const LAST_FORM: usize = i32::MAX as usize;
+
 pub fn encode(classes: &[Forms]) -> Vec<u8> {
     let mut out = Vec::new();
     out.list(classes, |out, (name, forms)| {

@@ -13,7 +13,7 @@ mod readings;
 mod sharing;
 mod worker;
 
-pub use bundle::Forms;
+pub use bundle::{Forms, LAST_FORM};
 pub use frameworks::Framework;
 pub use home::JavaHome;
 pub use host::{WORKER_ARGUMENT, serve};

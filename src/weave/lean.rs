@@ -1,4 +1,4 @@
-//! The forms for a class loader that serves one mutant. They load, compile and run faster than schemas.
+//! The forms for fresh state, which serves one mutant. They load, compile and run faster than schemas.
 
 use anyhow::{Context, Result, ensure};
 
