@@ -52,6 +52,8 @@ pub struct Footprint {
     pub reflects: bool,
     /// It is a test whose arguments Jupiter reads from a static field, of any class.
     pub has_field_source: bool,
+    /// It assigns a static field, or calls the object in one for an effect. Without that, a test may leak into the next.
+    pub writes_statics: bool,
     pub changes_jvm: bool,
     /// It calls a library only for the effect, which may last in that library's static state.
     pub tells_library: bool,
@@ -62,6 +64,7 @@ impl Footprint {
         self.statics.extend(&other.statics);
         self.reflects |= other.reflects;
         self.has_field_source |= other.has_field_source;
+        self.writes_statics |= other.writes_statics;
         self.changes_jvm |= other.changes_jvm;
         self.tells_library |= other.tells_library;
     }
@@ -152,12 +155,15 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
                     let owner = &program.classes[class].file;
                     owner.fields[field].is(access::STATIC) || owner.is_enum()
                 };
+                footprint.writes_statics |= op == PUTSTATIC;
                 footprint.statics.extend(program.resolve_field(member).filter(lasts).map(|(class, _)| class));
             }
             INVOKEVIRTUAL..=INVOKEINTERFACE => {
                 let is_for_effect = member.name != b"<init>"
                     && (body.drops_result_of(position) || descriptor::return_type(member.descriptor) == b"V");
                 calls.extend(dispatch.targets(op, member).map(|callee| Call { position, callee, is_for_effect }));
+                footprint.writes_statics |=
+                    is_for_effect && !footprint.statics.is_empty() && is_on_static(program, &body, position);
                 footprint.reflects |= reads_field(member);
                 footprint.changes_jvm |= changes_jvm(op, member);
                 footprint.tells_library |= is_for_effect && is_library(program, member.owner);
@@ -166,6 +172,15 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
         }
     }
     Some((footprint, calls))
+}
+
+/// Whether a call's receiver comes straight from one of the project's static fields.
+fn is_on_static(program: &Program, body: &Body, call: usize) -> bool {
+    let arguments = descriptor::parameters(body.member(call).descriptor).map(descriptor::words).sum();
+    let is_static = |from: usize| body.op(from) == GETSTATIC && program.resolve_field(body.member(from)).is_some();
+    body.op(call) != INVOKESTATIC
+        && !is_logger(body.member(call).owner)
+        && body.values().producers(call, arguments).any(is_static)
 }
 
 /// The JDK hands out enum constants, and test frameworks read a test's static fields.

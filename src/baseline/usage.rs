@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::recording::{Pass, Sample};
 use super::{Footprints, Node, Probed};
 use crate::jvm::protocol::NodeId;
-use crate::project::Program;
+use crate::project::{Program, top_level_name};
 
 /// Methods go by their program-wide numbers, and test classes by their place in the tree.
 pub struct Usage {
@@ -50,10 +50,8 @@ impl Usage {
         let users = users_of_test_classes(program);
         for initializer in &probed.initializers {
             let is_private = |&trigger: &NodeId| {
-                let nest = tree.class_of(trigger).name.split('$').next();
-                users
-                    .get(initializer.class.as_bytes())
-                    .is_some_and(|users| users.iter().all(|user| Some(*user) == nest))
+                let nest = top_level_name(&tree.class_of(trigger).name);
+                users.get(initializer.class.as_bytes()).is_some_and(|users| users.iter().all(|user| *user == nest))
             };
             match initializer.trigger.filter(is_private) {
                 Some(trigger) => {

@@ -13,8 +13,7 @@ use super::description::{Library, Module, Surefire};
 use super::java_home_of;
 use super::java_modules::{Descriptor, module_path_flags};
 use crate::exit::bad_input;
-use crate::jvm::split_words;
-use crate::project::{Project, Selector, class_names};
+use crate::project::{Project, Selector, class_names, split_words};
 
 /// Surefire sets properties once its JVM is running, which is too late for these. The last is ours.
 const WITHOUT_EFFECT: [&str; 9] = [

@@ -87,7 +87,9 @@ mod tests {
         fs::write(folder.path().join("notes.txt"), vec![0; 1 << 20]).unwrap();
         for store in &stores {
             store.write(|_| store.key).unwrap();
-            File::open(&store.file)
+            File::options()
+                .write(true)
+                .open(&store.file)
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(store.key))
                 .unwrap();

@@ -31,9 +31,9 @@ impl ClassFile<'_> {
         self.read(&self.attributes, b"SourceFile", |reader| Ok(self.pool.utf8(reader.u16()?)))
     }
 
-    /// A method's descriptor with its generic types, if it has any.
-    pub fn signature(&self, method: &Member) -> Option<&[u8]> {
-        self.read(&method.attributes, b"Signature", |reader| Ok(self.pool.utf8(reader.u16()?)))
+    /// A member's descriptor with its generic types, if it has any.
+    pub fn signature(&self, member: &Member) -> Option<&[u8]> {
+        self.read(&member.attributes, b"Signature", |reader| Ok(self.pool.utf8(reader.u16()?)))
     }
 
     /// The pool indexes of the constants in one element of a visible annotation on the class.

@@ -34,6 +34,7 @@ pub use values::{Consumer, Values};
 const MAGIC: u32 = 0xCAFE_BABE;
 
 pub mod access {
+    pub const PUBLIC: u16 = 0x0001;
     pub const PRIVATE: u16 = 0x0002;
     pub const STATIC: u16 = 0x0008;
     pub const FINAL: u16 = 0x0010;

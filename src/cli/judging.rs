@@ -39,7 +39,7 @@ pub struct JudgingArgs {
     selection: Selection,
     /// Record every test that kills each mutant, which shows redundant tests and subsumed mutants
     #[arg(long)]
-    pub matrix: bool,
+    matrix: bool,
     /// Seconds for the rerun that finds the values behind survivors; 0 for none [default: 5% of the run]
     #[arg(long, value_parser = parse_seconds_or_zero, value_name = "SECONDS")]
     explain_for: Option<Duration>,
@@ -67,11 +67,6 @@ impl JudgingArgs {
             explain_for: self.explain_for,
             ..self.workers.settings()
         }
-    }
-
-    /// Whether a mutant that one module's tests have detected must face the other modules' too.
-    pub fn wants_every_killer(&self) -> bool {
-        self.matrix
     }
 }
 

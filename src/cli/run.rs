@@ -80,7 +80,7 @@ fn judge(args: RunArgs, build: &Build, allows_no_mutants: bool) -> Result<Exit> 
     if args.scope.shard.is_some() {
         publisher.also_write(Format::Json);
     }
-    // A merge may be given any gate, so one shard measures all coverage.
+    // A merge or a saved result may be given any gate, so one shard measures all coverage, and any run that of changed lines.
     let needs_coverage =
         args.scope.shard.map_or(publisher.needs_coverage() || chosen.has_changes(), |shard| shard.number == 1);
     let log = create_log(&Build { report_dir: directory.clone(), ..build.clone() }, "workers.log")?;

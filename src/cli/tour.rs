@@ -87,7 +87,7 @@ impl Tour<'_> {
     }
 
     fn is_settled(&self, mutant: &Judgement) -> bool {
-        mutant.status.is_detected() && !self.judging.wants_every_killer()
+        mutant.status.is_detected() && !self.settings.wants_every_killer
     }
 
     fn choice(&self, place: usize, is_first_visit: bool, mutants: &[Mutant], found: &Findings) -> Choice {

@@ -43,7 +43,7 @@ pub enum Place {
     /// Warm, for tests that pass only in the application class loader.
     WarmApplication,
     NewLoader,
-    /// The loader of the last trial in [`Place::NewLoader`], if that was for the same mutant; or else a new one.
+    /// The loader of the last trial in [`Place::NewLoader`], if that has the mutant's switch; or else a new one.
     SameLoader,
     NewJvm,
 }
@@ -69,7 +69,7 @@ struct Jvm {
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
     has_fresh_loader: bool,
-    /// The one mutant that the fresh loader has a switch for.
+    /// The one mutant that the fresh loader has a switch for. An unmutated trial keeps the last, to be switched on again.
     fresh_mutant: Option<usize>,
     loaders: usize,
 }
@@ -97,9 +97,8 @@ impl<'a> Workshop<'a> {
     }
 
     /// What fresh state loads in place of the lean forms.
-    fn own_classes(&self, trial: Trial) -> Vec<(&'a str, Vec<u8>)> {
-        let solo = self.soloist.as_ref().zip(trial.mutant);
-        solo.map(|(soloist, switch)| soloist.classes(switch.number)).unwrap_or_default()
+    fn own_classes(&self, mutant: Option<usize>) -> Vec<(&'a str, Vec<u8>)> {
+        self.soloist.as_ref().zip(mutant).map(|(soloist, mutant)| soloist.classes(mutant)).unwrap_or_default()
     }
 
     fn skipped(&self) -> MutexGuard<'_, Vec<NodeId>> {
@@ -198,10 +197,12 @@ impl<'a> Bench<'a> {
         let (slot, renew) = match trial.place {
             Place::Warm | Place::WarmApplication => (jvm.warm.unwrap_or(Slot::Warm), jvm.warm.is_none()),
             place => {
-                let mutant = trial.mutant.map(|switch| switch.number);
-                let can_keep = place == Place::SameLoader && jvm.has_fresh_loader && jvm.fresh_mutant == mutant;
-                (jvm.has_fresh_loader, jvm.fresh_mutant) = (true, mutant);
-                (Slot::Fresh, !can_keep)
+                let has_switch = trial.mutant.is_none_or(|switch| jvm.fresh_mutant == Some(switch.number));
+                jvm.fresh_mutant = trial.mutant.map(|switch| switch.number).or(jvm.fresh_mutant);
+                (
+                    Slot::Fresh,
+                    !std::mem::replace(&mut jvm.has_fresh_loader, true) || place == Place::NewLoader || !has_switch,
+                )
             }
         };
         jvm.warm = jvm.warm.or(Some(slot).filter(|&slot| slot == Slot::Warm));
@@ -233,7 +234,7 @@ impl<'a> Bench<'a> {
         let start = || launcher.start(if soloist.is_some() { LAST_FORM } else { *default_form });
         let mut worker = self.spare.take().map_or_else(start, Ok)?;
         self.spare = Some(start()?);
-        worker.send(&Request::Define(&self.workshop.own_classes(trial)));
+        worker.send(&Request::Define(&self.workshop.own_classes(trial.mutant.map(|switch| switch.number))));
         Ok(Jvm::new(self.workshop, worker))
     }
 }
@@ -264,7 +265,8 @@ impl Jvm {
             }
         }
         let masked = &[&workshop.red, trial.set_aside, trial.may_fail].concat();
-        let own_classes = &if renew && slot == Slot::Fresh { workshop.own_classes(trial) } else { Vec::new() };
+        let own_classes =
+            &if renew && slot == Slot::Fresh { workshop.own_classes(self.fresh_mutant) } else { Vec::new() };
         let request = Request::Trial {
             slot,
             renew,

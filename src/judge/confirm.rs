@@ -36,8 +36,8 @@ impl Judge<'_> {
         }
         self.bench.spoil_warm_state();
         hearing.unexplained.push(test);
-        let others = attempt.stage.tests.iter().copied().filter(|&other| other != test);
-        hearing.next(Rung::Loader, [test].into_iter().chain(others).collect(), attempt.is_patient);
+        hearing.next(Rung::Loader, vec![test], attempt.is_patient);
+        hearing.distrust_warm_state();
         Ok(None)
     }
 

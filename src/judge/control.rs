@@ -11,8 +11,6 @@ use crate::plan::{Rung, Stage, alone, launches};
 
 /// Unmutated passes that clear a test of being flaky, once there is reason to ask.
 pub const AUDIT_RUNS: usize = 8;
-/// Of those, how many get a loader of their own.
-const NEW_LOADERS_AUDITED: usize = 2;
 /// Unmutated failures in a row that show a test not to work on a rung.
 const STEADY_FAILURES: usize = 4;
 
@@ -32,9 +30,8 @@ impl Judge<'_> {
     pub(super) fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
         let Attempt { place, limits, .. } = self.prepare(Stage { rung, tests: Vec::new() }, true, false);
         let mut needed = runs.saturating_sub(self.knowledge.passes(rung, launches));
-        let can_repeat = rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh;
         // Known to work in a new loader, it only has to show that the world outside is as it was.
-        if needed == 0 && can_repeat {
+        if needed == 0 && rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh {
             if self.run(Place::Warm, None, limits, launches)?.setback.is_none() {
                 return Ok(true);
             }
@@ -43,9 +40,7 @@ impl Judge<'_> {
         let (mut passes, mut failures) = (0, Vec::new());
         let mut is_excused = place == Place::NewLoader;
         while (passes < needed.max(1) && failures.is_empty()) || (passes == 0 && failures.len() < STEADY_FAILURES) {
-            // What can repeat in one loader shows there whether it is flaky.
-            let repeats = is_excused && passes >= NEW_LOADERS_AUDITED && can_repeat;
-            match self.run(if repeats { Place::SameLoader } else { place }, None, limits, launches)?.setback {
+            match self.run(place, None, limits, launches)?.setback {
                 None => {
                     passes += 1;
                     self.knowledge.passed(rung, launches);

@@ -47,6 +47,8 @@ pub(super) struct Hearing<'a> {
     pub switch: Switch<'a>,
     /// Each stage, and whether its limits are the deciding ones.
     agenda: VecDeque<(Stage, bool)>,
+    /// The tests that were planned for warm state.
+    warm_tests: Vec<NodeId>,
     suspicions: usize,
     /// Tests whose warm failure was not confirmed.
     pub unexplained: Vec<NodeId>,
@@ -72,6 +74,12 @@ impl<'a> Hearing<'a> {
     pub(super) fn new(switch: Switch<'a>, stages: Vec<Stage>) -> Self {
         Self {
             switch,
+            warm_tests: stages
+                .iter()
+                .filter(|stage| stage.rung == Rung::Warm)
+                .flat_map(|stage| &stage.tests)
+                .copied()
+                .collect(),
             agenda: stages.into_iter().map(|stage| (stage, false)).collect(),
             suspicions: 0,
             unexplained: Vec::new(),
@@ -86,6 +94,13 @@ impl<'a> Hearing<'a> {
     /// The tests that have not been seen to pass for good.
     fn unsettled(&self) -> impl Iterator<Item = NodeId> {
         self.agenda.iter().map(|(stage, _)| stage).chain([&self.last]).flat_map(|stage| &stage.tests).copied()
+    }
+
+    /// Has it pass all its warm tests in a new loader and in the suite's order, where one sees what another leaks.
+    pub fn distrust_warm_state(&mut self) {
+        let mut tests = std::mem::take(&mut self.warm_tests);
+        tests.sort_unstable();
+        self.agenda.extend((!tests.is_empty()).then_some((Stage { rung: Rung::Loader, tests }, false)));
     }
 
     pub fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
@@ -116,8 +131,9 @@ impl<'a> Judge<'a> {
             self.bench.take_executed(),
         );
         while let Some((suspect, noticed_by)) = self.suspects.pop() {
-            let warm = self.case.planner.stages(suspect).into_iter().filter(|stage| stage.rung == Rung::Warm);
-            let mut tests: Vec<NodeId> = warm.flat_map(|stage| stage.tests).collect();
+            let mut tests: Vec<NodeId> =
+                self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests).collect();
+            tests.sort_unstable();
             tests.push(noticed_by);
             let verdict = Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]));
             record(
@@ -151,7 +167,7 @@ impl<'a> Judge<'a> {
         {
             self.knowledge.prefer_killers(neighbourhood, &mut stage.tests);
         }
-        let runs_warm = stages.iter().any(|stage| stage.rung == Rung::Warm);
+
         let mut for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
         let mut hearing = Hearing::new(switch, stages);
         let mut detection = self.detect(&mut hearing, &planned)?;
@@ -173,9 +189,7 @@ impl<'a> Judge<'a> {
         self.audit_unexplained(&hearing, killer)?;
         match killer {
             Some(killer) => self.knowledge.killed(neighbourhood, killer),
-            None if runs_warm && hearing.rung <= Some(Rung::Loader) && hearing.refusal.is_none() => {
-                self.history().survivors.push(mutant);
-            }
+            None if hearing.rung == Some(Rung::Warm) => self.history().survivors.push(mutant),
             None => {}
         }
         let planner = self.case.planner;

@@ -83,28 +83,23 @@ impl Journal {
             .write_all(entry.as_bytes())?)
     }
 
-    /// If a file cannot be put back, the saved copies are moved to where they outlast the run.
+    /// If a file cannot be put back, the others still are, and the saved copies are moved to where they outlast the run.
     pub fn undo(&self) -> Result<()> {
         let Ok(entries) = fs::read_to_string(self.folder.join("entries")) else { return Ok(()) };
         // A worker can die in the middle of its last line, before making that change.
-        for (path, before) in
-            entries.lines().rev().filter_map(|line| serde_json::from_str::<(PathBuf, Before)>(line).ok())
-        {
-            if let Err(error) = restore(&path, before) {
-                let scratch = self.folder.parent().unwrap_or(&self.folder);
-                let kept = tempfile::Builder::new()
-                    .prefix("mutabyte-saved-")
-                    .tempdir_in(scratch.parent().unwrap_or(scratch))?
-                    .keep();
-                fs::rename(&self.folder, &kept)?;
-                return Err(error).context(format!(
-                    "cannot restore {}, which a test changed. The saved files and their list are in {}",
-                    path.display(),
-                    kept.display()
-                ));
-            }
-        }
-        Ok(fs::remove_dir_all(&self.folder)?)
+        let entries = entries.lines().rev().filter_map(|line| serde_json::from_str::<(PathBuf, Before)>(line).ok());
+        let failures: Vec<_> =
+            entries.filter_map(|(path, before)| Some((restore(&path, before).err()?, path))).collect();
+        let Some((error, path)) = failures.into_iter().next() else { return Ok(fs::remove_dir_all(&self.folder)?) };
+        let scratch = self.folder.parent().unwrap_or(&self.folder);
+        let kept =
+            tempfile::Builder::new().prefix("mutabyte-saved-").tempdir_in(scratch.parent().unwrap_or(scratch))?.keep();
+        fs::rename(&self.folder, &kept)?;
+        Err(error).context(format!(
+            "cannot restore {}, which a test changed. The saved files and their list are in {}",
+            path.display(),
+            kept.display()
+        ))
     }
 }
 
@@ -123,8 +118,11 @@ fn restore(path: &Path, before: Before) -> io::Result<()> {
             if now.is_some_and(|now| !now.is_file() || now.permissions().readonly()) {
                 remove()?;
             }
-            fs::copy(copy, path)?;
-            File::open(path)?.set_modified(modified)?;
+            // Only its owner may set a file's mode and time. `fs::copy` would fail on that, and leave it empty.
+            let (mut saved, mut file) = (File::open(copy)?, File::create(path)?);
+            let _ = file.set_permissions(saved.metadata()?.permissions());
+            io::copy(&mut saved, &mut file)?;
+            let _ = file.set_modified(modified);
         }
         Before::Directory { mode } => {
             fs::create_dir_all(path)?;
@@ -159,6 +157,24 @@ mod tests {
             .map(|entry| entry.unwrap().into_path())
             .map(|path| (path.clone(), fs::read(path).ok()))
             .collect()
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_put_back_costs_no_other() {
+        let root = tempfile::tempdir().unwrap();
+        let [scratch, early, late] = ["scratch", "early", "late"].map(|name| root.path().join(name));
+        fs::create_dir(&scratch).unwrap();
+        let mut journal = Journal::open(&scratch).unwrap();
+        for path in [&early, &late] {
+            fs::write(path, "original").unwrap();
+            journal.save(path, None).unwrap();
+            fs::remove_file(path).unwrap();
+        }
+        fs::create_dir_all(late.join("in the way")).unwrap();
+
+        let error = journal.undo().unwrap_err().to_string();
+        assert!(error.starts_with(&format!("cannot restore {}", late.display())), "{error}");
+        assert_eq!(fs::read_to_string(early).unwrap(), "original");
     }
 
     proptest! {

@@ -18,6 +18,5 @@ pub use frameworks::Framework;
 pub use home::JavaHome;
 pub use host::{WORKER_ARGUMENT, serve};
 pub use launcher::{Launcher, WorkerSettings};
-pub use options::split_words;
 pub use readings::Reading;
 pub use worker::{Death, Worker};

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Step;
 use super::conditions::Conditions;
 use crate::classfile::{
-    ClassFile, Code, Constant, Insn, Member, MemberRef, Operand, Switch, Values, descriptor, op, text,
+    ClassFile, Code, Constant, Insn, Member, MemberRef, Operand, Switch, Values, access, descriptor, op, text,
 };
 
 /// Positions past the end read as `nop`, so that patterns need no bounds checks.
@@ -169,13 +169,18 @@ impl<'c> Body<'c> {
         self.is_call(position) && self.member(position).name == name.as_bytes()
     }
 
-    /// Any invocation but a dynamic one.
+    /// Whether it was written, rather than made by the compiler.
+    pub fn is_in_source(&self) -> bool {
+        !self.method.is(access::SYNTHETIC) || self.is_lambda()
+    }
+
     /// Whether the call at `position` has a result, and that is popped at once.
     pub fn drops_result_of(&self, position: usize) -> bool {
         matches!(self.op(position + 1), op::POP | op::POP2)
             && descriptor::return_type(self.member(position).descriptor) != b"V"
     }
 
+    /// Any invocation but a dynamic one.
     pub fn is_call(&self, position: usize) -> bool {
         matches!(self.op(position), op::INVOKEVIRTUAL..=op::INVOKEINTERFACE)
     }

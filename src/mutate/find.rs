@@ -10,7 +10,8 @@ use super::kotlin::{Inlining, Origin, Origins};
 use super::proofs::Proofs;
 use super::unused::References;
 use super::{Body, Copies, Filtered, Mutant, Mutation, Operator, body, id, pitest_positions, select_operators};
-use crate::classfile::{Member, access, text};
+use crate::classfile::{Member, text};
+use crate::project::folder_of;
 use crate::project::{Program, Project, Selector};
 
 /// The mutants that the project asks for, by class, method and position.
@@ -99,8 +100,7 @@ impl Search<'_> {
             filters: ClassFilters::new(self.program, &bodies),
             origins: Origins::of(self.program, file),
         };
-        let is_from_source =
-            |body: &&Body| !body.method.is(access::SYNTHETIC) || body.is_lambda() || holds_source_code(body);
+        let is_from_source = |body: &&Body| body.is_in_source() || holds_source_code(body);
         for body in bodies.iter().filter(is_from_source) {
             let mut found = Vec::new();
             for site in 0..body.len() {
@@ -163,7 +163,7 @@ impl Search<'_> {
                 copies: inlined.unwrap_or_default(),
                 operator,
                 source_file: file
-                    .map(|file| [package_of(&self.program.classes[class.index].stored.name), file].concat()),
+                    .map(|file| [folder_of(&self.program.classes[class.index].stored.name), file].concat()),
                 line,
                 description: std::mem::take(&mut mutation.description),
                 filtered,
@@ -174,9 +174,4 @@ impl Search<'_> {
         }
         duplicates::label(&mut nest.mutants[first..], &effects);
     }
-}
-
-/// With its last slash.
-pub(super) fn package_of(class: &str) -> &str {
-    &class[..class.rfind('/').map_or(0, |slash| slash + 1)]
 }

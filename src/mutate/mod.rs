@@ -28,5 +28,7 @@ pub use id::MutantId;
 pub use mutant::{Edit, Mutant};
 pub use mutation::{Infection, Mutation, Step, order};
 pub use number::Number;
-pub use operators::{EVERYTHING, GROUPS, Group, OPERATORS, Operator, STANDARD, pitest_mutator, select_operators};
+pub use operators::{
+    EVERYTHING, GROUPS, Group, OPERATORS, Operator, STANDARD, pitest_mutator, select_operators, taken_when,
+};
 pub use pitest_position::{PitestPosition, of_each_instruction as pitest_positions};

@@ -122,7 +122,7 @@ impl fmt::Display for Number {
 
 impl Body<'_> {
     /// The number that a constant instruction pushes.
-    pub(super) fn number(&self, position: usize) -> Option<Number> {
+    pub fn number(&self, position: usize) -> Option<Number> {
         let insn = self.code.insns.get(position)?;
         let from = |descriptor: &[u8], zero: u8| Number::of(descriptor, insn.op.wrapping_sub(zero) as i8);
         Some(match (insn.op, &insn.operand) {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Body;
 use crate::classfile::{MemberRef, access};
 use crate::project::Program;
+use crate::project::top_level_name;
 
 const CALLED_BY_SERIALIZATION: [&[u8]; 5] =
     [b"writeObject", b"readObject", b"readObjectNoData", b"writeReplace", b"readResolve"];
@@ -16,7 +17,7 @@ impl<'p> References<'p> {
     pub fn within(program: &'p Program<'p>, nest: &[usize]) -> Self {
         let members = nest.iter().flat_map(|&class| program.classes[class].file.pool.methods());
         let top_level = nest.first().map_or("", |&class| &program.classes[class].stored.name);
-        let top_level = top_level.split('$').next().unwrap_or_default().as_bytes();
+        let top_level = top_level_name(top_level).as_bytes();
         Self(members.filter(|member| member.owner.starts_with(top_level)).collect())
     }
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Judgement, Method, Outcome, Score, Status, TestId, TestSet};
+use super::Tally;
+use super::{Class, Judgement, Method, Outcome, Score, TestId, TestSet};
 
 /// One mutant against each test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,17 +37,12 @@ pub struct MethodSummary<'a> {
 
 impl MethodSummary<'_> {
     pub fn score(&self) -> Score {
-        self.detected_among(Status::is_scored)
+        Tally::of(self.mutants.iter().copied()).score()
     }
 
     /// The score among the mutants that tests execute.
     pub fn test_strength(&self) -> Score {
-        self.detected_among(|status| status.is_scored() && status != Status::NoCoverage)
-    }
-
-    fn detected_among(&self, counts: fn(Status) -> bool) -> Score {
-        let count = |holds: fn(Status) -> bool| self.mutants.iter().filter(|mutant| holds(mutant.status)).count();
-        Score { detected: count(Status::is_detected), out_of: count(counts) }
+        Tally::of(self.mutants.iter().copied()).strength()
     }
 }
 

@@ -6,6 +6,7 @@ mod findings;
 mod interval;
 mod merge;
 mod part;
+mod tally;
 mod test_set;
 
 use std::fmt;
@@ -20,6 +21,7 @@ pub use coverage::{Block, Class, Coverage, Covered, Line, Method};
 pub use explanation::Explanation;
 pub use findings::{MatrixRow, MethodSummary, Subsumed};
 pub use part::{Part, Scope, Shard, ShardRun};
+pub use tally::{Tally, fraction};
 pub use test_set::{Test, TestId, TestSet};
 
 /// Raised when a field changes its meaning or goes away; a new field leaves it alone.
@@ -245,12 +247,6 @@ impl Module {
     }
 }
 
-/// Below its root; `None` without debug information.
-pub fn source_file(class: &crate::project::Class) -> Option<String> {
-    let package = &class.stored.name[..class.stored.name.rfind('/').map_or(0, |slash| slash + 1)];
-    class.file.source_file().map(|file| format!("{package}{}", text(file)))
-}
-
 impl Change {
     pub fn of(mutant: &Mutant, program: &Program) -> Self {
         let class = &program.classes[mutant.class];
@@ -261,7 +257,7 @@ impl Change {
             class: class.name.clone(),
             method: text(method.name).into(),
             descriptor: text(method.descriptor).into(),
-            file: mutant.source_file.clone().or_else(|| source_file(class)),
+            file: mutant.source_file.clone().or_else(|| class.source_path()),
             line: mutant.line,
             operator: mutant.operator.name.into(),
             description: mutant.description.clone(),
@@ -273,8 +269,7 @@ impl Change {
 
 impl Score {
     pub fn of(mutants: &[Judgement]) -> Self {
-        let count = |holds: fn(Status) -> bool| mutants.iter().filter(|mutant| holds(mutant.status)).count();
-        Self { detected: count(Status::is_detected), out_of: count(Status::is_scored) }
+        Tally::of(mutants).score()
     }
 }
 

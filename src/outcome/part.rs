@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Tally;
 use super::interval::confidence_interval;
 use super::{Judgement, Outcome, Score};
 use crate::mutate::MutantId;
@@ -87,9 +88,7 @@ impl Outcome {
     }
 
     fn changes_caveat(&self) -> String {
-        let statuses: Vec<_> = self.gated_mutants().map(|mutant| mutant.status).filter(|it| it.is_scored()).collect();
-        let on_lines =
-            Score { detected: statuses.iter().filter(|status| status.is_detected()).count(), out_of: statuses.len() };
+        let on_lines = Tally::of(self.gated_mutants()).score();
         match (on_lines.out_of, self.score.out_of.saturating_sub(on_lines.out_of)) {
             (0, 0) => "PARTIAL: only changed lines count, and they have no mutant to judge".into(),
             (_, 0) => "PARTIAL: the score, coverage and gates are those of the changed lines".into(),

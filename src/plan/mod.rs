@@ -183,7 +183,10 @@ impl<'a> Planner<'a> {
             let (mut fresh, mut warm): (Vec<NodeId>, Vec<NodeId>) =
                 infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
             fresh.extend(self.misled_by_warm_state(mutant));
-            fresh.extend(self.slow_enough_for_a_loader(&warm));
+            if self.outweigh_a_loader(&warm) {
+                // The quick ones too, since a slow one may notice what they leak.
+                fresh.extend(&warm);
+            }
             let fresh = self.units(fresh);
             self.keep_within(WARM_TRY, &mut warm, |test| {
                 self.tree.lineage(test).any(|node| fresh.binary_search(&node).is_ok())
@@ -213,12 +216,11 @@ impl<'a> Planner<'a> {
         stages
     }
 
-    /// The slow tests, if a new loader is cheap beside them. They run faster on its lean forms, and
-    /// need not run again when the warm state turns out to be spoiled.
-    fn slow_enough_for_a_loader(&self, tests: &[NodeId]) -> Vec<NodeId> {
-        let slow: Vec<NodeId> = tests.iter().copied().filter(|&test| self.tree.nodes[test].is_slow()).collect();
-        let cost: Duration = slow.iter().map(|&test| self.tree.nodes[test].cost).sum();
-        if cost > (self.tree.warm_up + self.flow.initializer_time) * 2 { slow } else { Vec::new() }
+    /// Whether a new loader is cheap beside the slow ones of these tests. They run faster on its lean forms,
+    /// and need not run again when the warm state turns out to be spoiled.
+    fn outweigh_a_loader(&self, tests: &[NodeId]) -> bool {
+        let slow = tests.iter().map(|&test| &self.tree.nodes[test]).filter(|test| test.is_slow());
+        slow.map(|test| test.cost).sum::<Duration>() > (self.tree.warm_up + self.flow.initializer_time) * 2
     }
 
     /// Of the tests that will run again in any case, drops those that do not fit in the budget.
@@ -275,12 +277,13 @@ impl<'a> Planner<'a> {
         tests
     }
 
-    /// The tests that could pass only because of a write that an unmutated run left behind.
+    /// The tests that could pass only because of a write that an unmutated run left behind, or out of the suite's order.
     fn misled_by_warm_state(&self, mutant: usize) -> Vec<NodeId> {
         let infected = &self.evidence[mutant].infected;
         let around = self.footprints.below(self.mutants[mutant]);
+        let is_stateful = around.tells_library || around.writes_statics;
         let mut tests: Vec<NodeId> =
-            infected.iter().copied().filter(|&node| around.tells_library || self.flow.leaves_state(node)).collect();
+            infected.iter().copied().filter(|&node| is_stateful || self.flow.leaves_state(node)).collect();
         let written = tests
             .iter()
             .flat_map(|&node| self.flow.changed_by(node))

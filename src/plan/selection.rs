@@ -3,6 +3,7 @@
 use super::{Planner, Rung, Selection, Stage};
 
 use crate::jvm::protocol::NodeId;
+use crate::project::top_level_name;
 
 const TEST_CLASS_SUFFIXES: [&str; 5] = ["Test", "Tests", "TestCase", "IT", "Spec"];
 
@@ -88,5 +89,5 @@ impl Planner<'_> {
 
 /// That of the top-level class.
 pub(super) fn simple_name(class: &str) -> &str {
-    class.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default()
+    top_level_name(class.rsplit('.').next().unwrap_or_default())
 }

@@ -5,16 +5,20 @@ mod program;
 mod roots;
 mod test_filter;
 mod testng;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
 
 pub use glob::Selector;
-pub use program::{Class, Program};
+pub use program::{Class, Program, folder_of, top_level_name};
 pub use roots::{StoredClass, class_names, expand_class_path, holds_file, load_classes, manifest_attribute, read_file};
 pub use test_filter::{JUNIT4_ENGINE, TESTNG_ENGINE, TestFilter};
 pub use testng::set_up_classes;
+pub use words::split_words;
 
 /// Every way of describing what to test produces this and nothing else. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -71,6 +75,16 @@ pub struct Project {
 pub fn lasting_variables() -> BTreeMap<OsString, OsString> {
     const OF_THE_SHELL: [&str; 7] = ["_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "TERM"];
     std::env::vars_os().filter(|(name, _)| !OF_THE_SHELL.iter().any(|ignored| name == ignored)).collect()
+}
+
+/// The root of the Git repository that a folder lies in.
+pub fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Java also writes ISO-8859-1 as `ISO8859_1`.
+pub fn encoding_named(label: &str) -> Option<&'static Encoding> {
+    Encoding::for_label(label.as_bytes()).or(Encoding::for_label(label.replace('_', "-").as_bytes()))
 }
 
 impl Build {

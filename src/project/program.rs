@@ -34,8 +34,22 @@ impl Class<'_> {
     }
 
     pub fn top_level_name(&self) -> &str {
-        self.name.split('$').next().unwrap_or_default()
+        top_level_name(&self.name)
     }
+
+    /// Its package's folders and its source file's name, which need not be where that lies. `None` without debug information.
+    pub fn source_path(&self) -> Option<String> {
+        Some([folder_of(&self.stored.name), &text(self.file.source_file()?)].concat())
+    }
+}
+
+pub fn top_level_name(class: &str) -> &str {
+    class.split('$').next().unwrap_or_default()
+}
+
+/// The package of an internal name, with its last slash.
+pub fn folder_of(class: &str) -> &str {
+    &class[..class.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 fn unreadable(stored: &StoredClass, error: &anyhow::Error) -> anyhow::Error {

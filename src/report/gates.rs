@@ -6,10 +6,11 @@ use std::str::FromStr;
 
 pub use super::percent::Percent;
 use super::source::package_of;
-use super::tally::{Tally, fraction};
 use super::text::counted;
 use crate::mutate::MutantId;
 use crate::outcome::{Class, Coverage, Covered, Judgement, Outcome, Status};
+use crate::outcome::{Tally, fraction};
+use crate::project::top_level_name;
 
 /// What a limit applies to. A nested class counts as part of its top-level class.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,7 +81,7 @@ impl Scope {
             match scope {
                 Scope::Overall => ("", ""),
                 Scope::EachPackage => ("", package_of(class)),
-                Scope::EachClass => (module, class.split('$').next().unwrap_or(class)),
+                Scope::EachClass => (module, top_level_name(class)),
             }
         }
         let mut groups: BTreeMap<(&str, &str), Group> = BTreeMap::new();

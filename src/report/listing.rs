@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use super::source::{File, Mark, Origin, Sources, mark_all};
 use super::text::TestName;
 use crate::outcome::{Class, Explanation, Judgement, Outcome, Status};
+use crate::project::repository_of;
 
 pub struct Listing<'a> {
     pub outcome: &'a Outcome,
     pub files: Vec<ListedFile<'a>>,
-    /// From the root of the Git repository to that of the build: nothing, or a path that ends in a slash.
-    repository_prefix: String,
+    /// The root of the Git repository that the build lies in.
+    repository: Option<&'a Path>,
 }
 
 pub struct ListedFile<'a> {
@@ -64,12 +65,10 @@ impl<'a> Listing<'a> {
         let classes = (outcome.classes.iter())
             .map(|class| (Origin::new(&class.module, class.file.as_deref(), &class.name), Item::Class(class)));
         let files = Sources::new(&outcome.root, &outcome.modules).gather(mutants.chain(classes));
-        let repository = outcome.root.ancestors().find(|folder| folder.join(".git").exists());
-        let below = repository.and_then(|repository| outcome.root.strip_prefix(repository).ok());
         Self {
             outcome,
             files: files.into_par_iter().map(ListedFile::of).collect(),
-            repository_prefix: below.into_iter().flatten().map(|part| part.to_string_lossy() + "/").collect(),
+            repository: repository_of(&outcome.root),
         }
     }
 
@@ -103,8 +102,10 @@ impl<'a> Listing<'a> {
 
     /// The path that a code host knows a mutant's file by.
     pub fn path_in_repository(&self, placed: Placed) -> String {
-        let is_below_root = placed.file.source.is_some() && Path::new(&placed.file.path).is_relative();
-        format!("{}{}", if is_below_root { &self.repository_prefix } else { "" }, placed.file.path)
+        let path = self.outcome.root.join(&placed.file.path);
+        let below = self.repository.filter(|_| placed.file.source.is_some()).and_then(|it| path.strip_prefix(it).ok());
+        below
+            .map_or_else(|| placed.file.path.clone(), |it| it.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     /// What is known of a mutant's verdict, a sentence at a time.

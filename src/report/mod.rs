@@ -11,7 +11,6 @@ pub mod listing;
 mod percent;
 mod pitest;
 pub mod source;
-mod tally;
 mod text;
 
 use std::fs::File;

@@ -8,7 +8,7 @@ use crate::baseline::{FocalTests, Probed};
 use crate::classfile::{access, text};
 use crate::jvm::protocol::NodeId;
 use crate::mutate::{Body, Mutant};
-use crate::outcome::{Block, Class, Line, Method, TestSet, source_file};
+use crate::outcome::{Block, Class, Line, Method, TestSet};
 use crate::project::{Program, Project, Selector};
 use crate::weave::coverage::{Layout, is_made_by_compiler};
 
@@ -85,7 +85,7 @@ impl<'a> Executed<'a> {
             Ok(Class {
                 module: class.stored.module.clone(),
                 name: class.name.clone(),
-                file: source_file(class),
+                file: class.source_path(),
                 methods: bodies.iter().filter(|body| !is_made_by_compiler(body, &bodies)).map(method).collect(),
                 blocks: bodies.iter().flat_map(blocks).collect(),
                 is_borrowed: class.stored.module != project.module,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::UTF_8;
 
 use crate::mutate::{Mutant, MutantId};
-use crate::outcome::{Change, Class, Module, source_file};
+use crate::outcome::{Change, Class, Module};
 use crate::project::{Build, Program};
 use crate::report::source::{Language, Origin, Source, Sources, mark_all, statements};
 
@@ -119,7 +119,7 @@ impl Changes {
     }
 
     fn candidates_for(&self, class: &crate::project::Class) -> Vec<&Found> {
-        self.candidates(Origin::new(&class.stored.module, source_file(class).as_deref(), &class.name))
+        self.candidates(Origin::new(&class.stored.module, class.source_path().as_deref(), &class.name))
     }
 
     pub fn claim_strays(&mut self, program: &Program) {

@@ -11,6 +11,7 @@ use regex::bytes::Regex;
 
 use super::changes::{ChangedFile, Lines, is_source};
 use crate::exit::bad_input;
+use crate::project::repository_of;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
@@ -73,7 +74,7 @@ pub fn changes_in(diff: &Path, root: &Path) -> Result<Vec<ChangedFile>> {
     let text = fs::read(diff).map_err(|error| refuse(error.to_string()))?;
     let text = Regex::new("\r+\n")?.replace_all(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text), b"\n");
     let here = std::env::current_dir()?;
-    let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+    let repository = repository_of(root);
     let bases: Vec<&Path> = repository.into_iter().chain([root, &here]).chain(root.ancestors().skip(1)).collect();
     let files = parse(&text).map_err(|error| refuse(error.to_string()))?;
     files.into_iter().map(|file| file.locate(&bases).map_err(refuse)).collect()

@@ -168,7 +168,6 @@ impl Chosen {
         self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&id))
     }
 
-    /// The coverage of changed lines is always measured, since a gate may be held to the saved result.
     pub fn has_changes(&self) -> bool {
         self.changes.is_some()
     }

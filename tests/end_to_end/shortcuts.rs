@@ -57,13 +57,13 @@ fn a_test_that_reads_by_reflection_meets_an_initializers_mutant() {
 }
 
 #[test]
-fn a_direct_call_gets_the_objects_and_the_set_up_that_jupiter_gives() {
-    assert!(is_all_warm(&Fixture::new("object_arguments", JUNIT5).check()));
+fn a_direct_call_heeds_what_composed_annotations_hold() {
+    assert!(is_all_warm(&Fixture::new("composed_annotations", JUNIT5).check()));
 }
 
 #[test]
-fn a_slow_test_gets_its_turn_after_the_quick_ones() {
-    Fixture::new("slow_tests", JUNIT4).check();
+fn a_later_test_notices_an_earlier_ones_leak_whatever_the_two_cost() {
+    Fixture::new("leaks_between_covering_tests", JUNIT4).check();
 }
 
 #[test]

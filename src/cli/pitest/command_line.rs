@@ -33,7 +33,12 @@ pub fn translate(args: &PitestArgs) -> Result<(Options, Vec<Flag>)> {
         })?;
         let (name, value) = match option.split_once('=') {
             Some(both) => both,
-            None => (option, words.next_if(|next| !next.starts_with("--")).map_or("true", String::as_str)),
+            None => (
+                option,
+                words
+                    .next_if(|next| !next.starts_with("--") && !matches!(next.as_str(), "-cp" | "-classpath"))
+                    .map_or("true", String::as_str),
+            ),
         };
         if matches!(name, "cp" | "classpath") {
             launched_with = value.into();

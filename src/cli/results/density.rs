@@ -6,13 +6,12 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use clap::Args;
 
-use crate::classfile::access;
 use crate::cli::load::each_module;
 use crate::cli::output::create_output_directory;
 use crate::cli::project::ProjectArgs;
 use crate::exit::{Exit, bad_input};
 use crate::mutate::{Body, Mutant};
-use crate::outcome::{Change, Module, source_file};
+use crate::outcome::{Change, Module};
 use crate::project::{Build, Class, Program, Project, Selector};
 use crate::report::console::printable;
 use crate::report::density::{Density, DensityFormat, Sighting, write_tables};
@@ -54,7 +53,7 @@ fn choose_series(build: &mut Build) -> Vec<String> {
 
 fn sight_code(class: &Class) -> Result<Vec<Sighting>> {
     let mut bodies = Body::decode_all(&class.file).map_err(|error| class.unreadable(&error))?;
-    bodies.retain(|body| body.method.name != b"<clinit>" && (!body.method.is(access::SYNTHETIC) || body.is_lambda()));
+    bodies.retain(|body| body.method.name != b"<clinit>" && body.is_in_source());
     Ok(bodies.iter().flat_map(|body| body.code.line_starts()).map(|(_, line)| Sighting::Code { line }).collect())
 }
 
@@ -67,7 +66,7 @@ fn sight(
 ) -> Result<()> {
     let wanted = Selector::new(&project.target_classes, &project.exclude_classes)?;
     for class in program.classes.iter().filter(|class| class.stored.is_main && wanted.accepts(&class.name)) {
-        let file = source_file(class);
+        let file = class.source_path();
         sightings.entry((project.module.clone(), file, class.name.clone())).or_default().extend(sight_code(class)?);
     }
     let mut series_of = BTreeMap::new();

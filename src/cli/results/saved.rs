@@ -47,7 +47,9 @@ impl SavedArgs {
         }
         if !sources.is_empty() {
             outcome.root = here;
-            let names: BTreeSet<&String> = outcome.mutants.iter().map(|mutant| &mutant.change.module).collect();
+            let with_mutants = outcome.mutants.iter().map(|mutant| &mutant.change.module);
+            let names: BTreeSet<&String> =
+                with_mutants.chain(outcome.classes.iter().map(|class| &class.module)).collect();
             let module = |name: &String| {
                 let saved = outcome.modules.iter().find(|module| module.name == *name);
                 Module {

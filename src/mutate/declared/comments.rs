@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use rayon::prelude::*;
 use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::exit::bad_input;
 use crate::mutate::operators::require_known;
-use crate::project::Project;
+use crate::project::{Project, encoding_named};
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i-u)mutabyte-ignore").unwrap());
 /// Literals are matched too, so that nothing in one is taken for a comment.
@@ -35,8 +35,7 @@ pub(super) struct Comment {
 }
 
 pub(super) fn read(project: &Project) -> Result<Vec<Comment>> {
-    let label = project.source_encoding.as_deref();
-    let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8);
+    let encoding = project.source_encoding.as_deref().and_then(encoding_named).unwrap_or(UTF_8);
     let is_source = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "java" || extension == "kt");
     let entries = project.sources.iter().flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name());
     let paths: Vec<PathBuf> = entries.flatten().map(walkdir::DirEntry::into_path).filter(is_source).collect();

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::find::package_of;
 use super::{EVERYTHING, Filtered, Mutant, find_mutants};
-use crate::classfile::text;
+
 use crate::project::{Class, Program, Project};
+use crate::project::{folder_of, top_level_name};
 use comments::Comment;
 pub use ignore_file::IgnoreFile;
 
@@ -35,7 +35,7 @@ impl Declarations {
 
     fn comments_on(&self, program: &Program, mutant: &Mutant) -> impl Iterator<Item = &Comment> {
         let applies = |comment: &&Comment| {
-            mutant.source_file.clone().or_else(|| source_of(&program.classes[mutant.class])).as_ref()
+            mutant.source_file.clone().or_else(|| program.classes[mutant.class].source_path()).as_ref()
                 == Some(&comment.file)
                 && (comment.operators.is_empty()
                     || comment.operators.iter().any(|name| mutant.operator.answers_to(name)))
@@ -54,19 +54,18 @@ impl Declarations {
     pub fn check(&self, program: &Program, project: &Project) -> Result<Vec<(String, bool)>> {
         let own =
             || program.classes.iter().filter(|class| class.stored.is_main && class.stored.module == project.module);
-        let files: HashSet<String> = own().filter_map(source_of).collect();
-        let packages: HashSet<&str> = own().map(|class| package_of(&class.stored.name)).collect();
+        let files: HashSet<String> = own().filter_map(Class::source_path).collect();
+        let packages: HashSet<&str> = own().map(|class| folder_of(&class.stored.name)).collect();
         let comments = || self.comments.values().flatten().filter(|comment| files.contains(&comment.file));
         // An entry for a package that is not here may be another module's.
         let entries = || {
-            self.file.entries.iter().filter(|(_, entry)| packages.contains(package_of(&entry.class.replace('.', "/"))))
+            self.file.entries.iter().filter(|(_, entry)| packages.contains(folder_of(&entry.class.replace('.', "/"))))
         };
 
         let commented: HashSet<&String> = comments().map(|comment| &comment.file).collect();
-        let named: HashSet<&str> =
-            entries().map(|(_, entry)| entry.class.split('$').next().unwrap_or_default()).collect();
+        let named: HashSet<&str> = entries().map(|(_, entry)| top_level_name(&entry.class)).collect();
         let is_concerned = |class: &&Class| {
-            named.contains(class.top_level_name()) || source_of(class).is_some_and(|file| commented.contains(&file))
+            named.contains(class.top_level_name()) || class.source_path().is_some_and(|file| commented.contains(&file))
         };
         let nests: HashSet<String> =
             own().filter(is_concerned).map(|class| format!("{}*", class.top_level_name())).collect();
@@ -86,9 +85,4 @@ impl Declarations {
         let comments = comments().map(|comment| (comment.place.clone(), matched.contains(&comment.place)));
         Ok(comments.chain(entries().map(|(id, entry)| (entry.place.clone(), ids.contains(id)))).collect())
     }
-}
-
-/// The package's folders and the file's name, which need not be where the file lies.
-fn source_of(class: &Class) -> Option<String> {
-    Some([package_of(&class.stored.name), &text(class.file.source_file()?)].concat())
 }

@@ -14,7 +14,7 @@ use anyhow::Result;
 
 use super::{Body, Mutation};
 use crate::exit::bad_input;
-pub(super) use branches::taken_when;
+pub use branches::taken_when;
 pub use catalog::{GROUPS, OPERATORS};
 
 const PITEST_MUTATORS: &str = "org.pitest.mutationtest.engine.gregor.mutators";

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use std::io::{Result, Write};
 
 use crate::outcome::Status;
+use crate::outcome::{Tally, fraction};
 use crate::report::console::caveats;
 use crate::report::excerpt::Excerpt;
 use crate::report::gates::Miss;
 use crate::report::listing::{Listing, Placed};
-use crate::report::tally::{Tally, fraction};
 use crate::report::text::{clipped, counted, printable};
 
 /// With these, the whole stays below the 65,536 characters of a comment on GitHub.

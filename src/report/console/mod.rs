@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use super::gates::Miss;
 use super::listing::{Listing, Placed};
 use super::source::{Origin, Sources};
-use super::tally::{Tally, fraction};
 pub use super::text::{counted, printable};
 use crate::outcome::{Change, Covered, Module, Outcome, Status};
+use crate::outcome::{Tally, fraction};
 pub use mutant::write_mutant;
 use mutant::{BOLD, RED, headline, openable, write_excerpt, write_indented};
 

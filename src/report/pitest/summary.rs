@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Result, Write};
 
 use super::{mutator, reported, status};
+use crate::outcome::Tally;
 use crate::outcome::{Covered, Judgement, Outcome};
 use crate::report::console::caveats;
 use crate::report::gates::{Measure, Miss, Percent};
-use crate::report::tally::Tally;
 use crate::report::text::{TestName, printable};
 
 const STATUSES: [&str; 10] = [

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::outcome::{Change, Module};
+use crate::project::{encoding_named, top_level_name};
 pub use bodies::lines_in_methods;
 pub use lexer::{Kind, Language};
 pub use marks::{Mark, mark_all};
@@ -57,7 +58,7 @@ pub struct File<'a, T> {
 
 impl<'a> Origin<'a> {
     pub fn new(module: &'a str, file: Option<&'a str>, class: &'a str) -> Self {
-        Self { module, file, top_level_class: class.split('$').next().unwrap_or(class) }
+        Self { module, file, top_level_class: top_level_name(class) }
     }
 
     pub fn of(change: &'a Change) -> Self {
@@ -68,12 +69,8 @@ impl<'a> Origin<'a> {
 impl Sources {
     pub fn new(root: &Path, modules: &[Module]) -> Self {
         let module = |module: &Module| {
-            // Java also writes ISO-8859-1 as ISO8859_1.
-            let known = |label: &str| {
-                Encoding::for_label(label.as_bytes()).or(Encoding::for_label(label.replace('_', "-").as_bytes()))
-            };
             let encoding = module.encoding.as_deref().map_or(UTF_8, |label| {
-                known(label).unwrap_or_else(|| {
+                encoding_named(label).unwrap_or_else(|| {
                     eprintln!("Sources are shown as UTF-8: Mutabyte does not know the encoding {label:?}.");
                     UTF_8
                 })

@@ -19,7 +19,7 @@ pub fn is_made_by_compiler(body: &Body, siblings: &[Body]) -> bool {
         && body.matches(0, &[ALOAD, GETFIELD])
         && is_return(body.op(2))
         && body.member(1).name == body.method.name;
-    body.method.is(access::SYNTHETIC) && !body.is_lambda()
+    !body.is_in_source()
         || declarations::generated(body, body.method, siblings).is_some()
         || is_plain_accessor_of_record
         || is_bare_constructor(b"()V", &[ALOAD, INVOKESPECIAL, RETURN])

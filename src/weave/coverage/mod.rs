@@ -11,7 +11,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::classfile::access;
 use crate::mutate::{Body, pitest_positions};
 use crate::project::{Class, Program};
 pub use compiler::is_made_by_compiler;
@@ -51,7 +50,7 @@ impl Layout {
             let class = &program.classes[class];
             let bodies = Body::decode_all(&class.file).map_err(|error| class.unreadable(&error))?;
             let size = |body: &Body| (class.first_method + body.index, MethodProbes::new(body, 0, by_block).counters());
-            Ok(bodies.iter().filter(|body| !body.method.is(access::SYNTHETIC) || body.is_lambda()).map(size).collect())
+            Ok(bodies.iter().filter(|body| body.is_in_source()).map(size).collect())
         };
         let sizes: Vec<Vec<(usize, usize)>> = classes.par_iter().map(sizes_in).collect::<Result<_>>()?;
         let mut methods: Vec<_> = (0..program.method_count).map(|_| None).collect();

@@ -6,16 +6,10 @@ use super::block_starts;
 use super::flow::{Flow, Way};
 use crate::classfile::Operand;
 use crate::classfile::op::*;
-use crate::mutate::{Body, Step};
+use crate::mutate::{Body, Step, taken_when};
 use crate::weave::Emitter;
 
 const COVERAGE: &str = "mutabyte/agent/Coverage";
-/// As `Coverage.java` has them.
-const LESS: usize = 1;
-const EQUAL: usize = 2;
-const GREATER: usize = 4;
-/// In the order of the opcodes.
-const JUMPS_WHEN: [usize; 6] = [EQUAL, LESS | GREATER, LESS, EQUAL | GREATER, GREATER, LESS | EQUAL];
 
 /// The counters are those of the flow, and then one for each block.
 pub(in crate::weave) struct MethodProbes {
@@ -74,14 +68,14 @@ impl MethodProbes {
 
     fn compare(&self, emitter: &mut Emitter, op: u8, probe: usize) -> Result<()> {
         const OBJECTS: &str = "(Ljava/lang/Object;Ljava/lang/Object;II)V";
-        let (copy, first_of_family, descriptor): (&[u8], _, _) = match op {
-            IFEQ..=IFLE => (&[DUP, ICONST_0], IFEQ, "(IIII)V"),
-            IF_ICMPEQ..=IF_ICMPLE => (&[DUP2], IF_ICMPEQ, "(IIII)V"),
-            IF_ACMPEQ | IF_ACMPNE => (&[DUP2], IF_ACMPEQ, OBJECTS),
-            _ => (&[DUP, ACONST_NULL], IFNULL, OBJECTS),
+        let (copy, descriptor): (&[u8], _) = match op {
+            IFEQ..=IFLE => (&[DUP, ICONST_0], "(IIII)V"),
+            IF_ICMPEQ..=IF_ICMPLE => (&[DUP2], "(IIII)V"),
+            IF_ACMPEQ | IF_ACMPNE => (&[DUP2], OBJECTS),
+            _ => (&[DUP, ACONST_NULL], OBJECTS),
         };
         copy.iter().for_each(|&op| emitter.op(op));
-        emitter.int(JUMPS_WHEN[usize::from(op - first_of_family)])?;
+        emitter.int(taken_when(op).into())?;
         self.call(emitter, "compared", descriptor, probe)
     }
 

@@ -1,7 +1,7 @@
 //! Reads a simple expression back from the instructions that compute it.
 
 use crate::classfile::op::*;
-use crate::classfile::{Constant, Operand, descriptor, text};
+use crate::classfile::{descriptor, text};
 use crate::mutate::Body;
 
 const MAX_DEPTH: usize = 6;
@@ -22,7 +22,7 @@ pub fn ending_at(body: &Body, end: usize) -> Option<Expression> {
 
 fn read(body: &Body, end: usize, depth: usize) -> Option<Expression> {
     let (at, depth) = (end.checked_sub(1).filter(|_| !body.is_jump_target(end))?, depth.checked_sub(1)?);
-    if let Some(text) = constant(body, at) {
+    if let Some(text) = body.number(at).map(|number| number.to_string()) {
         return Some(Expression { text, start: at, is_constant: true, is_operation: false });
     }
     let mut start = at;
@@ -74,20 +74,4 @@ fn is_unboxing(body: &Body, at: usize) -> bool {
         (method.owner, method.name),
         (b"java/lang/Integer", b"intValue") | (b"java/lang/Long", b"longValue") | (b"java/lang/Double", b"doubleValue")
     )
-}
-
-fn constant(body: &Body, at: usize) -> Option<String> {
-    let op = body.op(at);
-    Some(match (op, &body.code.insns[at].operand, body.constant(at)) {
-        (ICONST_M1..=ICONST_5, ..) => (i16::from(op) - i16::from(ICONST_0)).to_string(),
-        (LCONST_0 | LCONST_1, ..) => (op - LCONST_0).to_string(),
-        (FCONST_0..=FCONST_2, ..) => format!("{}.0", op - FCONST_0),
-        (DCONST_0 | DCONST_1, ..) => format!("{}.0", op - DCONST_0),
-        (BIPUSH | SIPUSH, Operand::Int(value), _) => value.to_string(),
-        (.., &Constant::Integer(bits)) => (bits as i32).to_string(),
-        (.., &Constant::Long(bits)) => (bits as i64).to_string(),
-        (.., &Constant::Float(bits)) => format!("{:?}", f32::from_bits(bits)),
-        (.., &Constant::Double(bits)) => format!("{:?}", f64::from_bits(bits)),
-        _ => return None,
-    })
 }

@@ -53,6 +53,13 @@ fn markup_commands_and_formulas_stay_text() {
     let location = &fixture.json_report("mutabyte.sarif")["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "main/%3D1%2C%3Cb%3E%7C%25.java");
     assert_eq!(location["region"]["startColumn"], 93);
+
+    // So they do for sources beside the build's folder.
+    outcome.root = fixture.path("work");
+    outcome.modules[0].sources = vec![fixture.path("main")];
+    fixture.write("mutabyte-report/mutabyte.json", serde_json::to_string(&outcome).unwrap());
+    assert_eq!(fixture.on_saved(&["report", "--format=gitlab"]).0, 0);
+    assert_eq!(fixture.json_report("gl-code-quality-report.json")[0]["location"]["path"], "main/=1,<b>|%.java");
 }
 
 #[test]

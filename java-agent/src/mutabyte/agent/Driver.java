@@ -53,11 +53,6 @@ public interface Driver {
             return nodes.get(id).displayName;
         }
 
-        /** True in the baseline itself. */
-        public boolean isNamedAsInBaseline(String id, String name) {
-            return nodes.isEmpty() || nodes.containsKey(id) && displayName(id).equals(name);
-        }
-
         public boolean filtersMethods() {
             return !includedMethods.isEmpty() || !excludedMethods.isEmpty();
         }

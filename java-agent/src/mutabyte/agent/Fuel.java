@@ -26,7 +26,7 @@ final class Fuel {
     static boolean isEndless;
 
     private static long granted;
-    private static long nextWatch;
+    private static long nextWatch = UNLIMITED;
     private static long floor = UNLIMITED;
     private static long ceiling = UNLIMITED;
     private static long cpuNanos;

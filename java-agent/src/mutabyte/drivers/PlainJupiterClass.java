@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A Jupiter class with no extension and no class-level lifecycle. Its plain tests are called
@@ -28,7 +27,6 @@ import java.util.stream.Stream;
  * to the launcher.
  */
 final class PlainJupiterClass {
-    private static final String INVOCATION = "/[test-template-invocation:";
     private static final String PARAMS = "org.junit.jupiter.params.";
 
     /** These read nothing of the project's but through its own code, where the baseline sees it. */
@@ -50,15 +48,6 @@ final class PlainJupiterClass {
 
     /** Likewise all methods, by their part of a template's id; null for those that need Jupiter. */
     private final Map<String, Method> templates = new HashMap<>();
-
-    /** By the same ids, for the templates that take objects. */
-    private final Map<String, ArgumentSource> sources = new HashMap<>();
-
-    /**
-     * The invocations that Jupiter has given, in this state, the names that they had in the
-     * baseline.
-     */
-    private final Set<String> inKnownOrder = new HashSet<>();
 
     private PlainJupiterClass(Class<?> type, Constructor<?> constructor) {
         this.idPrefix = "[engine:junit-jupiter]/[class:" + type.getName() + "]/[";
@@ -82,9 +71,7 @@ final class PlainJupiterClass {
                 }
             }
             return plain;
-        } catch (ReflectiveOperationException
-                | RuntimeException
-                | LinkageError closedModuleOrMissingType) {
+        } catch (RuntimeException | LinkageError closedModuleOrMissingType) {
             return null;
         }
     }
@@ -109,7 +96,7 @@ final class PlainJupiterClass {
     }
 
     /** Returns false where Jupiter's rules for order and overriding would come into play. */
-    private boolean collectMethods(Class<?> owner) throws ReflectiveOperationException {
+    private boolean collectMethods(Class<?> owner) {
         Set<String> lifecycle = new HashSet<>();
         for (Method method : owner.getDeclaredMethods()) {
             boolean isCallable =
@@ -140,58 +127,33 @@ final class PlainJupiterClass {
         return true;
     }
 
-    private void collectTemplate(Method method, List<String> marks)
-            throws ReflectiveOperationException {
-        StringJoiner joined =
+    private void collectTemplate(Method method, List<String> marks) {
+        StringJoiner id =
                 new StringJoiner(", ", idPrefix + "test-template:" + method.getName() + "(", ")]");
-        // An id escapes the brackets in the names of array types.
-        Stream.of(method.getParameterTypes())
-                .forEach(type -> joined.add(type.getName().replace("[", "%5B")));
-        String id = joined.toString();
-        if (templates.containsKey(id)) {
-            return;
+        boolean isPlain = marks.contains(PARAMS + "ParameterizedTest");
+        for (String mark : marks) {
+            isPlain &=
+                    mark.equals(PARAMS + "ParameterizedTest")
+                            || PLAIN_SOURCE.matcher(mark).matches();
         }
-        List<String> others = new ArrayList<>(marks);
+        for (Class<?> type : method.getParameterTypes()) {
+            id.add(type.getName());
+            isPlain &= type.isPrimitive() || type == String.class;
+        }
         // A converter may be the project's code.
-        boolean isPlain =
-                others.remove(PARAMS + "ParameterizedTest")
-                        && others.stream().allMatch(mark -> PLAIN_SOURCE.matcher(mark).matches())
-                        && Stream.of(method.getParameterAnnotations())
+        isPlain =
+                isPlain
+                        && Arrays.stream(method.getParameterAnnotations())
                                 .allMatch(on -> on.length == 0);
-        templates.put(id, isPlain ? method : null);
-        if (isPlain && others.size() == 1 && !takesOnlyValues(method)) {
-            sources.put(id, ArgumentSource.of(constructor.getDeclaringClass(), method));
+        if (!templates.containsKey(id.toString())) {
+            templates.put(id.toString(), isPlain ? method : null);
         }
     }
 
-    private static boolean takesOnlyValues(Method method) {
-        return Stream.of(method.getParameterTypes())
-                .allMatch(type -> type.isPrimitive() || type == String.class);
-    }
-
-    private static String templateOf(String id) {
-        return id.substring(0, Math.max(0, id.lastIndexOf(INVOCATION)));
-    }
-
-    /** How many arguments an invocation has, if a call with the same values repeats it; or zero. */
-    int valuesOf(String id) {
-        Method template = templates.get(templateOf(id));
-        return template != null && takesOnlyValues(template) ? template.getParameterCount() : 0;
-    }
-
-    void isInKnownOrder(String id) {
-        if (sources.get(templateOf(id)) != null) {
-            inKnownOrder.add(id);
-        }
-    }
-
-    /** Null for a test that has none, or whose arguments only Jupiter can tell. */
-    private Object[] arguments(String id, Driver.Selection selection) {
-        if (!inKnownOrder.contains(id)) {
-            return selection.arguments(id);
-        }
-        String number = id.substring(id.lastIndexOf('#') + 1, id.length() - 1);
-        return sources.get(templateOf(id)).arguments(Integer.parseInt(number));
+    /** The method of an invocation, if a call with the same arguments repeats that; or null. */
+    Method template(String id) {
+        int end = id.lastIndexOf("/[test-template-invocation:");
+        return end < 0 ? null : templates.get(id.substring(0, end));
     }
 
     private Method plainTest(String id) {
@@ -210,34 +172,41 @@ final class PlainJupiterClass {
                 || samePackage && !Modifier.isPrivate(upper.getModifiers());
     }
 
-    /**
-     * The annotations that could mean something to Jupiter, which looks inside composed ones too.
-     */
+    /** The annotations that could mean something to Jupiter. */
     private static List<String> marks(AnnotatedElement element) {
         List<String> marks = new ArrayList<>();
-        collectMarks(element, new HashSet<>(), marks);
+        for (Annotation annotation : element.getDeclaredAnnotations()) {
+            collectMarks(annotation.annotationType(), new HashSet<>(), marks);
+        }
         return marks;
     }
 
-    private static void collectMarks(
-            AnnotatedElement element, Set<String> seen, List<String> marks) {
-        for (Annotation annotation : element.getDeclaredAnnotations()) {
-            String name = annotation.annotationType().getName();
-            if (name.startsWith("java.") || INERT.contains(name) || !seen.add(name)) {
-                continue;
-            }
-            if (name.startsWith("org.junit.")) {
-                marks.add(name);
-            } else {
-                collectMarks(annotation.annotationType(), seen, marks);
+    /**
+     * Jupiter also looks inside composed annotations, and inside the containers of repeated ones.
+     */
+    private static void collectMarks(Class<?> type, Set<Class<?>> seen, List<String> marks) {
+        String name = type.getName();
+        if (name.startsWith("java.") || INERT.contains(name) || !seen.add(type)) {
+            return;
+        } else if (name.startsWith("org.junit.")) {
+            marks.add(name);
+            return;
+        }
+        for (Annotation annotation : type.getDeclaredAnnotations()) {
+            collectMarks(annotation.annotationType(), seen, marks);
+        }
+        for (Method element : type.getDeclaredMethods()) {
+            Class<?> repeated = element.getReturnType().getComponentType();
+            if (repeated != null && repeated.isAnnotation()) {
+                collectMarks(repeated, seen, marks);
             }
         }
     }
 
     /** Returns false, having done nothing, if the id is not that of a plain test. */
     boolean run(String id, Driver.Selection selection, Driver.Listener listener) {
-        Object[] arguments = arguments(id, selection);
-        Method test = arguments == null ? plainTest(id) : templates.get(templateOf(id));
+        Object[] arguments = selection.arguments(id);
+        Method test = arguments == null ? plainTest(id) : template(id);
         if (test == null) {
             return false;
         }

@@ -20,6 +20,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -91,7 +92,7 @@ public final class PlatformDriver implements Driver {
         launcher()
                 .execute(
                         request.build(),
-                        new Events(testClass, selection, listener, onlyJupiter && plain != null));
+                        new Events(testClass, listener, onlyJupiter && plain != null));
     }
 
     private static Filter<?>[] filters(Selection selection, boolean onlyJupiter) {
@@ -178,14 +179,12 @@ public final class PlatformDriver implements Driver {
 
     private final class Events implements TestExecutionListener {
         private final Class<?> testClass;
-        private final Selection selection;
         private final Listener listener;
 
         /** Only where no tear-down would be skipped. */
         private final boolean mayStop;
 
-        Events(Class<?> testClass, Selection selection, Listener listener, boolean mayStop) {
-            this.selection = selection;
+        Events(Class<?> testClass, Listener listener, boolean mayStop) {
             this.testClass = testClass;
             this.listener = listener;
             this.mayStop = mayStop;
@@ -198,15 +197,16 @@ public final class PlatformDriver implements Driver {
             }
             String id = node.getUniqueId();
             // Invocations are numbered, so only their names tell whether they are the same ones.
-            boolean isInvocation = id.contains(":#");
-            String name = isInvocation ? withoutAddresses(node.getDisplayName()) : "";
-            listener.started(id, name, kind(node, id));
-            PlainJupiterClass plain = isInvocation ? jupiterClasses.plain(testClass) : null;
-            if (plain != null && selection.isNamedAsInBaseline(id, name)) {
-                plain.isInKnownOrder(id);
-            }
-            if (plain != null && !listener.allowsShortcuts() && plain.valuesOf(id) > 0) {
-                listener.couldReplay(plain.valuesOf(id));
+            listener.started(
+                    id,
+                    id.contains(":#") ? withoutAddresses(node.getDisplayName()) : "",
+                    kind(node, id));
+            if (!listener.allowsShortcuts() && id.contains(":#")) {
+                PlainJupiterClass plain = jupiterClasses.plain(testClass);
+                Method template = plain == null ? null : plain.template(id);
+                if (template != null) {
+                    listener.couldReplay(template.getParameterCount());
+                }
             }
         }
 

@@ -1,6 +1,6 @@
 //! Counts of mutants by status, and the fractions that follow from them.
 
-use crate::outcome::{Covered, Judgement, Score, Status};
+use super::{Covered, Judgement, Score, Status};
 
 /// In the order of [`Status::ALL`].
 #[derive(Clone, Copy, Default, serde::Serialize)]
@@ -45,5 +45,5 @@ impl From<Score> for Covered {
 
 /// As a score reads: `66.6% (2 of 3)`.
 pub fn fraction(Covered { covered, total }: Covered) -> String {
-    if total == 0 { "none".into() } else { Score { detected: covered, out_of: total }.to_string() }
+    Score { detected: covered, out_of: total }.to_string()
 }
