@@ -273,6 +273,8 @@ UNSEEN = [
         commons("org.apache.commons:commons-configuration2:2.12.0"),
         CONFIGURATION,
         CONFIGURATION,
+        # These fail outside its Maven build, and Pitest wants a green suite.
+        "*.TestDatabaseConfigurationEvents,*Combiner",
     ),
     Subject(
         "validator", commons("commons-validator:commons-validator:1.10.0"), VALIDATOR, VALIDATOR
