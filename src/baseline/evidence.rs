@@ -65,6 +65,7 @@ impl Gauges<'_> {
             node.samples.iter().flatten().flat_map(|sample| self.reached_in(sample)).collect();
         reached.sort_unstable();
         reached.dedup();
+        let may_have_built = !node.changed_state.is_empty() || node.more_at_first().next().is_some();
         let judge = |mutant: usize| {
             if self.is_discarded(mutant, node.samples.iter().flatten()) {
                 return (mutant, false, false);
@@ -72,7 +73,8 @@ impl Gauges<'_> {
             let [first, second, third, alone] =
                 [Pass::First, Pass::Second, Pass::Third, Pass::Alone].map(|pass| self.read(mutant, node.sample(pass)));
             // Randomness changes the counts from each run to the next; a cache only after the first.
-            let settles = first != second && second == third;
+            // Threads that race lose a count now and then, so fewer visits alone show no cache.
+            let settles = first != second && second == third && (may_have_built || first.0 >= second.0);
             (
                 mutant,
                 node.is_uneven || self.infected(mutant, first) || self.infected(mutant, alone),
@@ -84,6 +86,10 @@ impl Gauges<'_> {
 }
 
 impl Evidence {
+    pub fn is_run_once(&self) -> bool {
+        self.is_lazy || !self.initializers.is_empty()
+    }
+
     pub fn gather(probed: &Probed, program: &Program, mutants: &[&Mutant], woven: &Woven) -> Vec<Self> {
         let visited = vec![Vec::new(); woven.counters.total()];
         let mut gauges = Gauges { woven, visited, result_of: vec![None; mutants.len()] };

@@ -40,6 +40,16 @@ const JDK_PACKAGES: [&[u8]; 7] = [b"java/", b"javax/", b"jdk/", b"sun/", b"org/w
 /// JDK interfaces in front of a library that keeps state.
 const SERVICE_PACKAGES: [&[u8]; 5] =
     [b"java/sql/", b"javax/sql/", b"javax/naming/", b"javax/persistence/", b"javax/cache/"];
+/// Their calls for effect throw or do nothing. Kotlin starts each public function with some.
+const CHECKERS: [&[u8]; 7] = [
+    b"kotlin/jvm/internal/Intrinsics",
+    b"kotlin/ResultKt",
+    b"com/google/common/base/Preconditions",
+    b"com/google/common/base/Verify",
+    b"org/apache/commons/lang/Validate",
+    b"org/apache/commons/lang3/Validate",
+    b"org/springframework/util/Assert",
+];
 const FIELD_SOURCE: &[u8] = b"Lorg/junit/jupiter/params/provider/FieldSource";
 /// How far calls are followed from one mutant.
 const MAX_METHODS_FOLLOWED: usize = 300;
@@ -176,11 +186,8 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
 
 /// Whether a call's receiver comes straight from one of the project's static fields.
 fn is_on_static(program: &Program, body: &Body, call: usize) -> bool {
-    let arguments = descriptor::parameters(body.member(call).descriptor).map(descriptor::words).sum();
     let is_static = |from: usize| body.op(from) == GETSTATIC && program.resolve_field(body.member(from)).is_some();
-    body.op(call) != INVOKESTATIC
-        && !is_logger(body.member(call).owner)
-        && body.values().producers(call, arguments).any(is_static)
+    body.op(call) != INVOKESTATIC && !is_logger(body.member(call).owner) && body.receivers(call).any(is_static)
 }
 
 /// The JDK hands out enum constants, and test frameworks read a test's static fields.
@@ -202,5 +209,8 @@ fn changes_jvm(op: u8, callee: MemberRef) -> bool {
 
 fn is_library(program: &Program, class: &[u8]) -> bool {
     is_in(&SERVICE_PACKAGES, class)
-        || program.find(class).is_none() && !is_in(&JDK_PACKAGES, class) && !is_logger(class)
+        || program.find(class).is_none()
+            && !is_in(&JDK_PACKAGES, class)
+            && !is_logger(class)
+            && !CHECKERS.contains(&class)
 }

@@ -143,24 +143,20 @@ impl Baseline {
         if runner.live_classes().is_empty() {
             return runner.finish(&cached_by_jdk);
         }
-        let is_uneven = |suite: &Suite| suite.differs(Pass::First, Pass::Second, &cached_by_jdk);
+
         let watch = &stateful_without_initializer(program);
         if launcher.forks_per_class {
             runner.forked_passes(Some(watch), |runner, worker, class| {
-                runner.later_pass(worker, Pass::Second, &[class])?;
-                if runner.recordings.holds_for(class, is_uneven) {
-                    runner.later_pass(worker, Pass::Third, &[class])?;
-                }
-                Ok(())
+                runner.later_pass(worker, Pass::Second, class, &[])?;
+                runner.third_pass(worker, class, &cached_by_jdk)
             })?;
             runner.retry_failures()?;
             return runner.finish(&cached_by_jdk);
         }
         let mut worker = runner.first_pass(Some(watch))?;
         let with_tests = runner.recordings.classes_where(Suite::has_content);
-        runner.later_pass(&mut worker, Pass::Second, &with_tests)?;
-        let uneven = runner.recordings.classes_where(is_uneven);
-        runner.later_pass(&mut worker, Pass::Third, &uneven)?;
+        with_tests.iter().try_for_each(|&class| runner.later_pass(&mut worker, Pass::Second, class, &[]))?;
+        with_tests.iter().try_for_each(|&class| runner.third_pass(&mut worker, class, &cached_by_jdk))?;
 
         // The first JVM would keep its ports and its changes to files from the retries.
         let worker =
@@ -200,7 +196,7 @@ impl<'a> Runner<'a> {
             let mut worker = self.launcher.start(UNMUTATED_FORM)?;
             for class in self.live_classes() {
                 if !self.recordings.is_abandoned(class) {
-                    if let Err(death) = self.record(&mut worker, Some(Pass::First), class, watch)? {
+                    if let Err(death) = self.record(&mut worker, Some(Pass::First), class, &[], watch)? {
                         self.recordings.leave_out(class, Recording::running_id(&death.position), death.cause);
                         self.recordings.start_over();
                         (watch, self.is_fit) = (named, true);
@@ -224,7 +220,7 @@ impl<'a> Runner<'a> {
         let (mut worker, mut next) = (start()?, start()?);
         for class in self.live_classes() {
             while !self.recordings.is_abandoned(class) {
-                let death = self.record(&mut worker, Some(Pass::First), class, watch)?.err();
+                let death = self.record(&mut worker, Some(Pass::First), class, &[], watch)?.err();
                 let has_tests = self.recordings.holds_for(class, Suite::has_content);
                 if has_tests {
                     self.has_restarted = false;
@@ -242,23 +238,26 @@ impl<'a> Runner<'a> {
 
     fn retry_failures(&mut self) -> Result<()> {
         for class in self.recordings.classes_where(Suite::has_failure) {
-            self.later_pass(&mut self.launcher.start(UNMUTATED_FORM)?, Pass::Alone, &[class])?;
+            self.later_pass(&mut self.launcher.start(UNMUTATED_FORM)?, Pass::Alone, class, &[])?;
         }
         Ok(())
     }
 
+    fn third_pass(&mut self, worker: &mut Worker, class: usize, ignored_counters: &BTreeSet<u32>) -> Result<()> {
+        let spared = self.recordings.spared_by_third_pass(class, ignored_counters);
+        spared.map_or(Ok(()), |spared| self.later_pass(worker, Pass::Third, class, &spared))
+    }
+
     /// A class that ends its JVM, or blocks, fails that pass.
-    fn later_pass(&mut self, worker: &mut Worker, pass: Pass, classes: &[usize]) -> Result<()> {
-        for &class in classes {
-            // After a restart, a class has a first run to make up for before its second counts.
-            let rehearsal = (self.has_restarted && pass != Pass::Alone).then_some(None);
-            for counted_as in rehearsal.into_iter().chain([Some(pass)]) {
-                if let Err(death) = self.record(worker, counted_as, class, None)? {
-                    self.recordings.fail_class(class, pass, &death.cause);
-                    *worker = self.launcher.start(UNMUTATED_FORM)?;
-                    self.has_restarted = true;
-                    break;
-                }
+    fn later_pass(&mut self, worker: &mut Worker, pass: Pass, class: usize, spared: &[String]) -> Result<()> {
+        // After a restart, a class has a first run to make up for before its second counts.
+        let rehearsal = (self.has_restarted && pass != Pass::Alone).then_some(None);
+        for counted_as in rehearsal.into_iter().chain([Some(pass)]) {
+            if let Err(death) = self.record(worker, counted_as, class, spared, None)? {
+                self.recordings.fail_class(class, pass, &death.cause);
+                *worker = self.launcher.start(UNMUTATED_FORM)?;
+                self.has_restarted = true;
+                break;
             }
         }
         Ok(())
@@ -269,6 +268,7 @@ impl<'a> Runner<'a> {
         worker: &mut Worker,
         pass: Option<Pass>,
         class: usize,
+        spared: &[String],
         watch: Option<&[&str]>,
     ) -> Result<Result<(), Death>> {
         let start = Instant::now();
@@ -280,7 +280,8 @@ impl<'a> Runner<'a> {
             (self.listeners.on_class)(&self.classes[class]);
             limit.is_none_or(|limit| start.elapsed() < limit)
         };
-        let request = Request::Record { class: &self.classes[class], skipped: &self.recordings.skipped(class), watch };
+        let skipped = &[&self.recordings.skipped(class), spared].concat();
+        let request = Request::Record { class: &self.classes[class], skipped, watch };
         let decode = |reader: &mut Reader| {
             let sent = reader.rest();
             let recording = Recording::decode(reader)?;

@@ -28,6 +28,8 @@ struct NodeState {
     changed: BTreeSet<usize>,
     /// It left something behind that no project class holds: a JDK setting, or a library's cache.
     changed_elsewhere: bool,
+    /// That may hold what the project's code has made, for any test to see.
+    lets_escape: bool,
 }
 
 impl StaticFlow {
@@ -54,9 +56,12 @@ impl StaticFlow {
             let touched = touched_in(&mut node.samples.iter().flatten());
             let changed: BTreeSet<usize> =
                 node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
-            let changed_elsewhere =
-                node.changed_state.contains("") || node.is_uneven && !node.is_noisy && changed.is_empty();
-            NodeState { touched, changed, changed_elsewhere }
+            let changed_setting = node.changed_state.contains("");
+            let has_cached = node.is_uneven && !node.is_noisy && changed.is_empty();
+            // A library that keeps a result of the project's calls it less often the next time.
+            let spares_calls = || node.more_at_first().any(|counter| counter < counters.methods);
+            let lets_escape = changed_setting || has_cached && spares_calls();
+            NodeState { touched, changed, changed_elsewhere: changed_setting || has_cached, lets_escape }
         };
         let mut nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
         // The field decides which invocations there are, so it is their container that reads it.
@@ -126,7 +131,7 @@ impl StaticFlow {
                 if is_tainted || initialized == class {
                     if touched.changes_jvm
                         || touched.tells_library
-                        || triggers.iter().any(|&trigger| self.nodes[trigger].changed_elsewhere)
+                        || triggers.iter().any(|&trigger| self.nodes[trigger].lets_escape)
                     {
                         return None;
                     }
@@ -138,7 +143,7 @@ impl StaticFlow {
                 }
             }
             for reader in self.readers(&tainted.clone()).chain(nodes.iter().copied()) {
-                if self.nodes[reader].changed_elsewhere {
+                if self.nodes[reader].lets_escape {
                     return None;
                 }
                 tainted.extend(&self.nodes[reader].changed);

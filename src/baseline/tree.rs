@@ -28,7 +28,7 @@ const IMMUTABLE: [&str; 18] = [
     "Class",
 ];
 /// Such a test waits until the cheaper ones have had their chance.
-const SLOW: Duration = Duration::from_millis(100);
+pub(super) const SLOW: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Health {
@@ -102,6 +102,12 @@ impl Node {
 
     pub(super) fn sample(&self, pass: Pass) -> Option<&Sample> {
         self.samples[pass as usize].as_ref()
+    }
+
+    /// The counters that were higher in its first run than in its second, as filling a cache makes them.
+    pub(super) fn more_at_first(&self) -> impl Iterator<Item = usize> {
+        let first = self.sample(Pass::First).filter(|_| self.is_uneven);
+        first.into_iter().flat_map(|first| first.beyond(self.sample(Pass::Second)))
     }
 
     /// Its first run in each JVM.

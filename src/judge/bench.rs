@@ -10,6 +10,7 @@ use crate::baseline::{Baseline, Tree};
 use crate::exit::Exit;
 use crate::jvm::protocol::{Ending, Launch, Limits, NodeDescription, NodeId, Request, Sightings, Slot, TrialReport};
 use crate::jvm::{LAST_FORM, Launcher, Worker};
+use crate::plan::Rung;
 use crate::project::Program;
 use crate::weave::Soloist;
 
@@ -48,6 +49,17 @@ pub enum Place {
     NewJvm,
 }
 
+impl Place {
+    pub fn of(rung: Rung, needs_application: bool) -> Self {
+        match rung {
+            Rung::Warm if needs_application => Self::WarmApplication,
+            Rung::Warm => Self::Warm,
+            Rung::Loader | Rung::LoaderInOrder => Self::NewLoader,
+            Rung::Jvm | Rung::WholeSuite => Self::NewJvm,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
     pub place: Place,
@@ -68,7 +80,7 @@ struct Jvm {
     forms: HashMap<usize, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
-    has_fresh_loader: bool,
+
     /// The one mutant that the fresh loader has a switch for. An unmutated trial keeps the last, to be switched on again.
     fresh_mutant: Option<usize>,
     loaders: usize,
@@ -97,8 +109,8 @@ impl<'a> Workshop<'a> {
     }
 
     /// What fresh state loads in place of the lean forms.
-    fn own_classes(&self, mutant: Option<usize>) -> Vec<(&'a str, Vec<u8>)> {
-        self.soloist.as_ref().zip(mutant).map(|(soloist, mutant)| soloist.classes(mutant)).unwrap_or_default()
+    fn own_classes(&self, mutant: Option<usize>) -> Result<Vec<(&'a str, Vec<u8>)>> {
+        self.soloist.as_ref().zip(mutant).map_or(Ok(Vec::new()), |(soloist, mutant)| soloist.classes(mutant))
     }
 
     fn skipped(&self) -> MutexGuard<'_, Vec<NodeId>> {
@@ -196,14 +208,7 @@ impl<'a> Bench<'a> {
         let mut jvm = self.take_main()?;
         let (slot, renew) = match trial.place {
             Place::Warm | Place::WarmApplication => (jvm.warm.unwrap_or(Slot::Warm), jvm.warm.is_none()),
-            place => {
-                let has_switch = trial.mutant.is_none_or(|switch| jvm.fresh_mutant == Some(switch.number));
-                jvm.fresh_mutant = trial.mutant.map(|switch| switch.number).or(jvm.fresh_mutant);
-                (
-                    Slot::Fresh,
-                    !std::mem::replace(&mut jvm.has_fresh_loader, true) || place == Place::NewLoader || !has_switch,
-                )
-            }
+            Place::NewLoader | Place::SameLoader | Place::NewJvm => (Slot::Fresh, jvm.claim_fresh_loader(trial)),
         };
         jvm.warm = jvm.warm.or(Some(slot).filter(|&slot| slot == Slot::Warm));
         jvm.loaders += usize::from(renew);
@@ -234,7 +239,10 @@ impl<'a> Bench<'a> {
         let start = || launcher.start(if soloist.is_some() { LAST_FORM } else { *default_form });
         let mut worker = self.spare.take().map_or_else(start, Ok)?;
         self.spare = Some(start()?);
-        worker.send(&Request::Define(&self.workshop.own_classes(trial.mutant.map(|switch| switch.number))));
+        let own_classes = self.workshop.own_classes(trial.mutant.map(|switch| switch.number))?;
+        if !own_classes.is_empty() {
+            worker.send(&Request::Define(&own_classes));
+        }
         Ok(Jvm::new(self.workshop, worker))
     }
 }
@@ -247,10 +255,18 @@ impl Jvm {
             described: HashSet::new(),
             forms: HashMap::new(),
             warm: Some(Slot::Application),
-            has_fresh_loader: false,
+
             fresh_mutant: None,
             loaders: 0,
         }
+    }
+
+    /// Whether it takes a new one.
+    fn claim_fresh_loader(&mut self, trial: Trial) -> bool {
+        let mutant = trial.mutant.map(|switch| switch.number).or(self.fresh_mutant);
+        let can_stay = trial.place == Place::SameLoader && mutant.is_some() && mutant == self.fresh_mutant;
+        self.fresh_mutant = mutant;
+        !can_stay
     }
 
     fn run(&mut self, workshop: &Workshop, trial: Trial, slot: Slot, renew: bool) -> Result<TrialReport> {
@@ -266,7 +282,7 @@ impl Jvm {
         }
         let masked = &[&workshop.red, trial.set_aside, trial.may_fail].concat();
         let own_classes =
-            &if renew && slot == Slot::Fresh { workshop.own_classes(self.fresh_mutant) } else { Vec::new() };
+            &if renew && slot == Slot::Fresh { workshop.own_classes(self.fresh_mutant)? } else { Vec::new() };
         let request = Request::Trial {
             slot,
             renew,

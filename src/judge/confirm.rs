@@ -59,7 +59,7 @@ impl Judge<'_> {
         // A test that has behaved oddly must first show that it is not flaky.
         let runs = if needs_fresh || hearing.unexplained.contains(&test) { AUDIT_RUNS } else { 1 };
         if !self.control(rung, &launches, runs)? {
-            hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
+            hearing.repeat(&attempt.stage, attempt.is_patient);
             return Ok(None);
         }
         if ran_the_same && !is_failure(&setback) {
@@ -75,7 +75,7 @@ impl Judge<'_> {
                 if passes == 0 || self.control(rung, &launches, AUDIT_RUNS)? {
                     return Ok(Some(again));
                 }
-                hearing.next(rung, attempt.stage.tests.clone(), attempt.is_patient);
+                hearing.repeat(&attempt.stage, attempt.is_patient);
                 return Ok(None);
             }
         }
@@ -88,7 +88,7 @@ impl Judge<'_> {
             let rest = attempt.launches[setback.launch + 1..].iter().map(|launch| launch.root).collect();
             hearing.next(rung.min(Rung::Jvm), rest, true);
         } else {
-            hearing.next(rung, attempt.stage.tests.clone(), true);
+            hearing.repeat(&attempt.stage, true);
         }
         Ok(None)
     }

@@ -5,7 +5,8 @@ use anyhow::Result;
 
 use super::bench::Place;
 use super::knowledge::Defect;
-use super::rules::{Attempt, Judge};
+use super::limits;
+use super::rules::Judge;
 use crate::jvm::protocol::{Launch, NodeId};
 use crate::plan::{Rung, Stage, alone, launches};
 
@@ -17,7 +18,7 @@ const STEADY_FAILURES: usize = 4;
 impl Judge<'_> {
     /// Finds out whether a test that failed for no known reason is flaky.
     pub(super) fn audit(&mut self, test: NodeId) -> Result<()> {
-        for stage in self.knowledge.admit(Stage { rung: Rung::Loader, tests: vec![test] }).0 {
+        for stage in self.knowledge.admit(Stage::new(Rung::Loader, vec![test])).0 {
             let launches = launches(self.tree, &stage);
             if self.knowledge.passes(stage.rung, &launches) < AUDIT_RUNS {
                 self.control(stage.rung, &launches, AUDIT_RUNS)?;
@@ -28,7 +29,7 @@ impl Judge<'_> {
 
     /// Whether the launches pass unmutated now, and have done so `runs` times. If not, learns why.
     pub(super) fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
-        let Attempt { place, limits, .. } = self.prepare(Stage { rung, tests: Vec::new() }, true, false);
+        let (place, limits) = (Place::of(rung, false), limits::patient(self.case.settings.timeout, self.tree.warm_up));
         let mut needed = runs.saturating_sub(self.knowledge.passes(rung, launches));
         // Known to work in a new loader, it only has to show that the world outside is as it was.
         if needed == 0 && rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh {
@@ -61,9 +62,8 @@ impl Judge<'_> {
                 self.control(Rung::Jvm, &[alone(self.tree, self.tree.root_of(setback.node))], AUDIT_RUNS)?;
             }
             Some(setback) if passes > 0 => self.knowledge.set_aside(setback.node, Defect::Flaky, setback.message),
-            // A container's own failure stands for the test that was to run in it.
             Some(setback) if rung == Rung::Loader => {
-                self.knowledge.fails_on(rung, launches[0].selected[0], setback.message);
+                self.knowledge.fails_alone(launches[0].selected[0], setback.node, setback.message);
             }
             Some(setback) => self.knowledge.fails_on(rung, setback.node, setback.message),
         }

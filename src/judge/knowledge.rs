@@ -35,6 +35,8 @@ struct Learned {
     floors: HashMap<NodeId, Rung>,
     /// The same, for a container that holds such a node.
     floors_below: HashMap<NodeId, Rung>,
+    /// Containers that fail in a new loader unless all their tests run, which warm state may hide.
+    whole_when_fresh: HashSet<NodeId>,
     set_aside: BTreeMap<NodeId, (Defect, String)>,
     /// Nodes that cannot be selected, and run with their parent.
     unselectable: HashSet<NodeId>,
@@ -85,9 +87,11 @@ impl<'a> Knowledge<'a> {
             // What fails only in a new loader can still run warm in the first one.
             let stays_warm = stage.rung == Rung::Warm && matches!(floor, Rung::Loader | Rung::Jvm);
             needs_application |= stays_warm && floor == Rung::Jvm;
+            let is_whole = self.tree.lineage(test).any(|node| learned.whole_when_fresh.contains(&node));
+            let floor = if is_whole { floor.max(Rung::LoaderInOrder) } else { floor };
             by_rung.entry(if stays_warm { Rung::Warm } else { stage.rung.max(floor) }).or_default().push(test);
         }
-        (by_rung.into_iter().map(|(rung, tests)| Stage { rung, tests }).collect(), needs_application)
+        (by_rung.into_iter().map(|(rung, tests)| Stage { rung, tests, ..stage }).collect(), needs_application)
     }
 
     /// `node` fails on this rung without a mutant, every time.
@@ -105,6 +109,12 @@ impl<'a> Knowledge<'a> {
         };
         raise(&mut learned.floors, node);
         self.tree.lineage(node).for_each(|container| raise(&mut learned.floors_below, container));
+    }
+
+    /// `test` ran alone in a new loader, and `node` failed without a mutant: the test, or a container of it.
+    pub fn fails_alone(&self, test: NodeId, node: NodeId, failure: String) {
+        self.fails_on(Rung::Loader, test, failure);
+        self.learned().whole_when_fresh.extend(self.tree.lineage(test).skip(1).find(|&above| above == node));
     }
 
     pub fn set_aside(&self, node: NodeId, defect: Defect, failure: String) {

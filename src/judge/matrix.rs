@@ -69,7 +69,7 @@ impl Judge<'_> {
     ) -> Result<Option<Vec<NodeId>>> {
         let (tree, planner, is_warm) = (self.tree, self.case.planner, stage.rung == Rung::Warm);
         let mut failures = |mutant: Option<Switch>, tests: Vec<NodeId>| -> Result<Option<BTreeSet<NodeId>>> {
-            let attempt = self.prepare(Stage { rung: stage.rung, tests }, false, needs_application);
+            let attempt = self.prepare(Stage::new(stage.rung, tests), false, needs_application);
             let may_fail: Vec<NodeId> = attempt
                 .launches
                 .iter()
@@ -134,7 +134,7 @@ impl Judge<'_> {
             // A batch runs again after a kill, so from then on batches grow only while tests pass.
             let batch = waiting.iter().take(size).take_while(|(other, _)| *other == rung);
             let tests: Vec<NodeId> = batch.map(|&(_, test)| test).collect();
-            let mut hearing = Hearing::new(switch, vec![Stage { rung, tests: tests.clone() }]);
+            let mut hearing = Hearing::new(switch, vec![Stage::new(rung, tests.clone())]);
             kill = self.detect(&mut hearing, &tests)?;
             self.audit_unexplained(&hearing, kill.as_ref().map(|kill| tree.unit_of(kill.node)))?;
             verdict.tests_run += hearing.tests_run;

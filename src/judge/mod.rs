@@ -182,7 +182,7 @@ pub fn judge_all(
         on_verdict(mutant, &verdict, is_first, executed.as_ref());
         lock()[mutant] = Some(verdict);
     };
-    let (mut stopped_by, mut warmest) = (None, None);
+    let (mut stopped_by, mut judges) = (None, Vec::new());
     // A test that proves flaky takes its kills with it, and those mutants go round again.
     while !waiting.is_empty() && stopped_by.is_none() {
         let (batches, effort) = batches(case, &waiting);
@@ -192,7 +192,8 @@ pub fn judge_all(
             Some(worker) => Bench::adopting_baseline(&workshop, worker, &mutated_classes(case)),
             None => Bench::new(&workshop, started.pop()),
         };
-        let mut judges: Vec<Judge> = (0..workers).map(bench).map(|bench| Judge::new(case, &knowledge, bench)).collect();
+        judges.clear();
+        judges.extend((0..workers).map(bench).map(|bench| Judge::new(case, &knowledge, bench)));
         started.clear();
         stopped_by = share_out(judges.iter_mut().collect(), batches, |judge, batch| {
             batch.into_iter().try_for_each(|mutant| judge.judge(mutant, &record))
@@ -200,7 +201,6 @@ pub fn judge_all(
         .err();
         // A run that was stopped leaves survivors in doubt.
         judges.iter().flat_map(|judge| &judge.suspects).for_each(|suspect| lock()[suspect.0] = None);
-        warmest = judges.into_iter().min_by_key(|judge| !judge.bench.is_warm());
 
         let verdicts = lock();
         let is_tainted = |verdict: &Verdict| verdict.killer.is_some_and(|killer| knowledge.is_flaky(killer));
@@ -216,7 +216,8 @@ pub fn judge_all(
         }
     }
     let start = Instant::now();
-    let explained = explain::explain(case, warmest.filter(|_| stopped_by.is_none()), &mut verdicts);
+    judges.retain(|_| stopped_by.is_none());
+    let explained = explain::explain(case, judges, &mut verdicts);
     Judged {
         verdicts,
         set_aside: knowledge.take_set_aside(),

@@ -11,7 +11,6 @@ use crate::baseline::{Baseline, UNMUTATED_FORM};
 use crate::jvm::protocol::Launch;
 use crate::jvm::{Forms, JavaHome, Launcher, WorkerSettings};
 use crate::mutate::Mutant;
-
 use crate::plan::{Rung, Stage, isolate, launches};
 use crate::project::{Program, Project};
 use crate::weave;
@@ -42,7 +41,7 @@ pub fn verify(
     let tree = &baseline.tree;
 
     let limits = limits::reference(settings.timeout, tree.roots().map(|root| tree.nodes[root].longest).sum());
-    let stages = isolate(tree, Stage { rung: Rung::WholeSuite, tests: tree.roots().collect() });
+    let stages = isolate(tree, Stage::new(Rung::WholeSuite, tree.roots().collect()));
     let jvms: Vec<Vec<Launch>> = stages.iter().map(|stage| launches(tree, stage)).collect();
     let workshop = Workshop::new(&launcher, &baseline, UNMUTATED_FORM, None);
     let benches = (0..settings.most_workers().min(mutants.len())).map(|_| Bench::new(&workshop, None)).collect();

@@ -7,7 +7,6 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use super::bench::{Bench, Place, Switch, Trial};
-
 use super::knowledge::Knowledge;
 use super::{Case, Verdict, limits};
 use crate::baseline::Tree;
@@ -87,7 +86,7 @@ impl<'a> Hearing<'a> {
             refusal: None,
             tests_run: 0,
             rung: None,
-            last: Stage { rung: Rung::Warm, tests: Vec::new() },
+            last: Stage::new(Rung::Warm, Vec::new()),
         }
     }
 
@@ -98,14 +97,17 @@ impl<'a> Hearing<'a> {
 
     /// Has it pass all its warm tests in a new loader and in the suite's order, where one sees what another leaks.
     pub fn distrust_warm_state(&mut self) {
-        let mut tests = std::mem::take(&mut self.warm_tests);
-        tests.sort_unstable();
-        self.agenda.extend((!tests.is_empty()).then_some((Stage { rung: Rung::Loader, tests }, false)));
+        let stage = Stage::in_suite_order(Rung::Loader, std::mem::take(&mut self.warm_tests));
+        self.agenda.extend((!stage.tests.is_empty()).then_some((stage, false)));
+    }
+
+    pub fn repeat(&mut self, stage: &Stage, is_patient: bool) {
+        self.agenda.push_front((stage.clone(), is_patient));
     }
 
     pub fn next(&mut self, rung: Rung, tests: Vec<NodeId>, is_patient: bool) {
         if !tests.is_empty() {
-            self.agenda.push_front((Stage { rung, tests }, is_patient));
+            self.agenda.push_front((Stage::new(rung, tests), is_patient));
         }
     }
 }
@@ -131,11 +133,10 @@ impl<'a> Judge<'a> {
             self.bench.take_executed(),
         );
         while let Some((suspect, noticed_by)) = self.suspects.pop() {
-            let mut tests: Vec<NodeId> =
-                self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests).collect();
-            tests.sort_unstable();
-            tests.push(noticed_by);
-            let verdict = Verdict::or_error(self.verdict(suspect, vec![Stage { rung: Rung::Loader, tests }]));
+            let planned = self.case.planner.stages(suspect).into_iter().flat_map(|stage| stage.tests);
+            let mut stage = Stage::in_suite_order(Rung::Loader, planned.collect());
+            stage.tests.push(noticed_by);
+            let verdict = Verdict::or_error(self.verdict(suspect, vec![stage]));
             record(
                 suspect,
                 verdict.inspect_err(|_| self.suspects.push((suspect, noticed_by)))?,
@@ -163,8 +164,7 @@ impl<'a> Judge<'a> {
         }
         let start = Instant::now();
         let neighbourhood = (self.case.mutants[mutant].class, Some(self.case.mutants[mutant].method));
-        for (_, stage) in stages.iter_mut().enumerate().filter(|(index, stage)| *index == 0 || stage.rung == Rung::Warm)
-        {
+        for stage in stages.iter_mut().filter(|stage| !stage.keeps_order && stage.rung <= Rung::Loader) {
             self.knowledge.prefer_killers(neighbourhood, &mut stage.tests);
         }
 
@@ -231,9 +231,9 @@ impl<'a> Judge<'a> {
     fn holds_in_company(&mut self, hearing: &mut Hearing, kill: &Setback) -> Result<bool> {
         let company = self.case.planner.company(hearing.switch.number, self.tree.unit_of(kill.node));
         let Some(tests) = company.filter(|_| hearing.last.rung < Rung::LoaderInOrder) else { return Ok(true) };
-        let admitted = self.knowledge.admit(Stage { rung: Rung::Loader, tests: tests.clone() }).0;
+        let admitted = self.knowledge.admit(Stage::new(Rung::Loader, tests.clone())).0;
         let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
-        let attempt = self.prepare(Stage { rung, tests }, false, false);
+        let attempt = self.prepare(Stage::new(rung, tests), false, false);
         hearing.rung = hearing.rung.max(Some(rung));
         Ok(self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?.setback.is_some())
     }
@@ -250,10 +250,7 @@ impl<'a> Judge<'a> {
             let repeats = attempts.entry((stage.clone(), self.knowledge.masked().len())).or_insert(0);
             *repeats += 1;
             ensure!(*repeats <= MAX_REPEATS_OF_A_STAGE, "its tests behave differently in each run");
-            let mut attempt = self.prepare(stage, is_patient, needs_application);
-            if attempt.place != Place::NewJvm {
-                attempt.limits = limits::with_early_clock(attempt.limits, self.tree.warm_up);
-            }
+            let attempt = self.prepare(stage, is_patient, needs_application);
             if let Some(detection) = self.attempt(hearing, attempt)? {
                 return Ok(Some(detection));
             }
@@ -262,12 +259,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn prepare(&self, stage: Stage, is_patient: bool, needs_application: bool) -> Attempt {
-        let place = match stage.rung {
-            Rung::Warm if needs_application => Place::WarmApplication,
-            Rung::Warm => Place::Warm,
-            Rung::Loader | Rung::LoaderInOrder => Place::NewLoader,
-            Rung::Jvm | Rung::WholeSuite => Place::NewJvm,
-        };
+        let place = Place::of(stage.rung, needs_application);
         let is_patient = is_patient || stage.rung >= Rung::LoaderInOrder;
         let (timeout, warm_up) = (self.case.settings.timeout, self.tree.warm_up);
         let limits = if is_patient {
@@ -275,6 +267,7 @@ impl<'a> Judge<'a> {
         } else {
             limits::hasty(timeout, warm_up, self.case.planner.flow.initializer_steps)
         };
+        let limits = if place == Place::NewJvm { limits } else { limits::with_early_clock(limits, warm_up) };
         Attempt { launches: launches(self.tree, &stage), stage, place, limits, is_patient }
     }
 
@@ -346,7 +339,12 @@ impl<'a> Judge<'a> {
         let may_wait = hearing.suspicions < MAX_SUSPICIONS && !attempt.is_patient;
         // A slow test that hangs too costs more than the suspect does.
         let (before, after) = untried.partition(|&test| may_wait && !self.tree.nodes[test].is_slow());
-        hearing.next(attempt.stage.rung, after, true);
+        if attempt.stage.keeps_order && attempt.stage.tests != suspects {
+            // If the suspect passes after all, the order is still to be tried.
+            hearing.repeat(&Stage { rung, ..attempt.stage.clone() }, true);
+        } else {
+            hearing.next(attempt.stage.rung, after, true);
+        }
         hearing.next(rung, suspects, true);
         hearing.next(attempt.stage.rung, before, false);
         hearing.suspicions += weight;

@@ -108,6 +108,11 @@ impl<'c> Body<'c> {
         self.values.get_or_init(|| Values::trace(&self.code, &self.class.pool))
     }
 
+    /// The instructions that may have produced the object of an instance call.
+    pub fn receivers(&self, call: usize) -> impl Iterator<Item = usize> {
+        self.values().producers(call, descriptor::parameters(self.member(call).descriptor).map(descriptor::words).sum())
+    }
+
     pub(super) fn conditions(&self) -> &Conditions {
         self.conditions.get_or_init(|| Conditions::find(self))
     }

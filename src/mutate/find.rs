@@ -11,8 +11,7 @@ use super::proofs::Proofs;
 use super::unused::References;
 use super::{Body, Copies, Filtered, Mutant, Mutation, Operator, body, id, pitest_positions, select_operators};
 use crate::classfile::{Member, text};
-use crate::project::folder_of;
-use crate::project::{Program, Project, Selector};
+use crate::project::{Program, Project, Selector, folder_of};
 
 /// The mutants that the project asks for, by class, method and position.
 pub fn find_mutants(program: &Program, project: &Project) -> Result<Vec<Mutant>> {

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::Body;
 use crate::classfile::{MemberRef, access};
-use crate::project::Program;
-use crate::project::top_level_name;
+use crate::project::{Program, top_level_name};
 
 const CALLED_BY_SERIALIZATION: [&[u8]; 5] =
     [b"writeObject", b"readObject", b"readObjectNoData", b"writeReplace", b"readResolve"];

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
-use super::{Class, Judgement, Method, Outcome, Score, TestId, TestSet};
+use super::{Class, Judgement, Method, Outcome, Score, Tally, TestId, TestSet};
 
 /// One mutant against each test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,9 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
 use super::interval::confidence_interval;
-use super::{Judgement, Outcome, Score};
+use super::{Judgement, Outcome, Score, Tally};
 use crate::mutate::MutantId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -24,7 +24,7 @@ pub fn isolate(tree: &Tree, stage: Stage) -> Vec<Stage> {
         let is_isolated = stage.rung != Rung::Warm && tree.class_of(test).is_isolated;
         let place = *places.entry(is_isolated.then(|| tree.root_of(test))).or_insert(stages.len());
         if place == stages.len() {
-            stages.push(Stage { rung: stage.rung, tests: Vec::new() });
+            stages.push(Stage { tests: Vec::new(), ..stage });
         }
         stages[place].tests.push(test);
     }

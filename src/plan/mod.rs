@@ -45,11 +45,25 @@ pub enum Rung {
     WholeSuite,
 }
 
-/// Tests that a mutant must pass to survive, the likeliest killer first.
+/// Tests that a mutant must pass to survive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stage {
     pub rung: Rung,
     pub tests: Vec<NodeId>,
+    /// One may notice what an earlier one leaks, so they have passed only once they have done so in this order.
+    pub keeps_order: bool,
+}
+
+impl Stage {
+    /// The likeliest killer comes first.
+    pub fn new(rung: Rung, tests: Vec<NodeId>) -> Self {
+        Self { rung, tests, keeps_order: false }
+    }
+
+    pub fn in_suite_order(rung: Rung, mut tests: Vec<NodeId>) -> Self {
+        tests.sort_unstable();
+        Self { rung, tests, keeps_order: true }
+    }
 }
 
 /// A class whose initialiser a mutant infects, and the mutant's method if that is a constructor.
@@ -132,8 +146,10 @@ impl<'a> Planner<'a> {
     pub fn effort(&self, mutant: usize) -> Duration {
         const FRESH_STATE: Duration = Duration::from_millis(20);
         let evidence = &self.evidence[mutant];
-        let tests: Duration = evidence.infected.iter().map(|&node| self.tree.nodes[node].cost + LAUNCH_COST).sum();
-        tests + FRESH_STATE * u32::from(evidence.is_lazy || !evidence.initializers.is_empty())
+        let cost =
+            |nodes: &[NodeId]| nodes.iter().map(|&node| self.tree.nodes[node].cost + LAUNCH_COST).sum::<Duration>();
+        let readers = evidence.is_run_once().then(|| FRESH_STATE + cost(&self.readers(mutant)));
+        cost(&evidence.infected) + readers.unwrap_or_default()
     }
 
     /// The smallest runnable parts of the suite that execute the mutant, likeliest first, and whether
@@ -164,12 +180,12 @@ impl<'a> Planner<'a> {
     fn covering_stages(&self, mutant: usize) -> Vec<Stage> {
         let evidence = &self.evidence[mutant];
         let infected = self.likeliest_first(mutant, self.units(evidence.infected.iter().copied()));
-        let is_run_once = evidence.is_lazy || !evidence.initializers.is_empty();
-        let stage = |rung, tests| Stage { rung, tests };
+        let is_run_once = evidence.is_run_once();
+
         let mut stages = if infected.is_empty() && !is_run_once {
             vec![]
         } else if self.selection == Selection::All {
-            vec![stage(Rung::LoaderInOrder, self.tree.roots().collect())]
+            vec![Stage::new(Rung::LoaderInOrder, self.tree.roots().collect())]
         } else if is_run_once {
             // One test may repair what was built before another looks, so the likeliest killers get
             // a quick try, and then only the suite's order can show a survivor.
@@ -178,7 +194,10 @@ impl<'a> Planner<'a> {
             let likeliest = quick.first().copied();
             self.keep_within(QUICK_TRY, &mut quick, |test| Some(test) != likeliest);
             let is_repeat = quick == in_order && quick.len() == 1;
-            vec![stage(Rung::Loader, quick), stage(Rung::Loader, if is_repeat { vec![] } else { in_order })]
+            vec![
+                Stage::new(Rung::Loader, quick),
+                Stage::in_suite_order(Rung::Loader, if is_repeat { vec![] } else { in_order }),
+            ]
         } else {
             let (mut fresh, mut warm): (Vec<NodeId>, Vec<NodeId>) =
                 infected.into_iter().partition(|&unit| self.tree.nodes[unit].needs_fresh);
@@ -191,7 +210,7 @@ impl<'a> Planner<'a> {
             self.keep_within(WARM_TRY, &mut warm, |test| {
                 self.tree.lineage(test).any(|node| fresh.binary_search(&node).is_ok())
             });
-            vec![stage(Rung::Warm, warm), stage(Rung::Loader, fresh)]
+            vec![Stage::new(Rung::Warm, warm), Stage::in_suite_order(Rung::Loader, fresh)]
         };
         if self.tree.forks_per_class {
             // What a class does to its JVM must not reach another class.
@@ -202,12 +221,12 @@ impl<'a> Planner<'a> {
                 .iter_mut()
                 .flat_map(|stage| stage.tests.extract_if(.., |unit| changes_jvm(unit)))
                 .collect::<Vec<_>>();
-            stages.push(stage(Rung::Jvm, self.units(tests)));
+            stages.push(Stage::new(Rung::Jvm, self.units(tests)));
         }
         if evidence.initializers.iter().any(|&class| self.flow.initializer_changes_jvm(class)) {
-            stages.push(stage(Rung::WholeSuite, self.tree.roots().collect()));
+            stages.push(Stage::new(Rung::WholeSuite, self.tree.roots().collect()));
         } else if !self.tree.forks_per_class {
-            stages.push(stage(
+            stages.push(Stage::new(
                 Rung::Jvm,
                 self.units(evidence.infected.iter().copied().filter(|&node| self.flow.changes_jvm(node))),
             ));
@@ -262,16 +281,17 @@ impl<'a> Planner<'a> {
         (is_stateful || tests.len() > 1).then_some(tests)
     }
 
-    /// For a run-once mutant: adds all tests that may read what the code built.
-    fn with_readers(&self, mutant: usize, mut tests: Vec<NodeId>) -> Vec<NodeId> {
+    /// For a run-once mutant: all nodes that may read what the code built.
+    fn readers(&self, mutant: usize) -> Vec<NodeId> {
         let evidence = &self.evidence[mutant];
-        let traced: Option<Vec<&Vec<NodeId>>> = spoiled_by(self.program, self.mutants[mutant], evidence)
-            .map(|spoiled| self.dependents[&spoiled].as_ref())
+        let traced: Option<Vec<&[NodeId]>> = spoiled_by(self.program, self.mutants[mutant], evidence)
+            .map(|spoiled| self.dependents[&spoiled].as_deref())
             .collect();
-        let readers = match traced.filter(|_| !evidence.is_lazy) {
-            Some(dependents) => self.units(dependents.into_iter().flatten().copied()),
-            None => self.units(self.tree.roots()),
-        };
+        traced.filter(|_| !evidence.is_lazy).map_or_else(|| self.tree.roots().collect(), |traced| traced.concat())
+    }
+
+    fn with_readers(&self, mutant: usize, mut tests: Vec<NodeId>) -> Vec<NodeId> {
+        let readers = self.units(self.readers(mutant));
         let chosen: BTreeSet<NodeId> = tests.iter().copied().collect();
         tests.extend(self.likeliest_first(mutant, readers).into_iter().filter(|unit| !chosen.contains(unit)));
         tests

@@ -1,7 +1,6 @@
 //! Which tests are a mutant's own: its focal tests, those of its class, and the closest.
 
 use super::{Planner, Rung, Selection, Stage};
-
 use crate::jvm::protocol::NodeId;
 use crate::project::top_level_name;
 
@@ -12,7 +11,7 @@ impl Planner<'_> {
     /// stage to themselves, so that a later kill is known to be one that they all missed.
     pub fn stages(&self, mutant: usize) -> Vec<Stage> {
         let mut stages = Vec::new();
-        for Stage { mut rung, mut tests } in self.covering_stages(mutant) {
+        for Stage { mut rung, mut tests, keeps_order } in self.covering_stages(mutant) {
             if self.leaves_tests_out() {
                 tests.retain(|&unit| self.is_selected(mutant, unit));
                 rung = rung.min(Rung::Jvm);
@@ -23,7 +22,7 @@ impl Planner<'_> {
                 0
             };
             let others = tests.split_off(focal);
-            stages.extend([tests, others].map(|tests| Stage { rung, tests }));
+            stages.extend([tests, others].map(|tests| Stage { rung, tests, keeps_order }));
         }
         stages.retain(|stage| !stage.tests.is_empty());
         stages

@@ -8,8 +8,7 @@ pub use super::percent::Percent;
 use super::source::package_of;
 use super::text::counted;
 use crate::mutate::MutantId;
-use crate::outcome::{Class, Coverage, Covered, Judgement, Outcome, Status};
-use crate::outcome::{Tally, fraction};
+use crate::outcome::{Class, Coverage, Covered, Judgement, Outcome, Status, Tally, fraction};
 use crate::project::top_level_name;
 
 /// What a limit applies to. A nested class counts as part of its top-level class.

@@ -1,5 +1,7 @@
 //! The forms for fresh state, which serves one mutant. They load, compile and run faster than schemas.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context, Result, ensure};
 
 use super::instrument::Method;
@@ -23,21 +25,24 @@ pub struct Soloist<'p> {
     program: &'p Program<'p>,
     mutants: &'p [&'p Mutant],
     woven: &'p Woven,
-    sight: Sight<'p>,
+    sight: OnceLock<Sight<'p>>,
 }
 
 impl<'p> Soloist<'p> {
     pub fn new(program: &'p Program<'p>, mutants: &'p [&'p Mutant], woven: &'p Woven) -> Self {
-        Self { program, mutants, woven, sight: Sight::new(program) }
+        Self { program, mutants, woven, sight: OnceLock::new() }
     }
 
     /// Each class that the mutant changes, by its internal name.
-    pub fn classes(&self, mutant: usize) -> Vec<(&'p str, Vec<u8>)> {
+    pub fn classes(&self, mutant: usize) -> Result<Vec<(&'p str, Vec<u8>)>> {
         let places = self.woven.placements[mutant].iter().flat_map(|placement| &placement.forms);
         let weave = |&(class, schema): &(usize, usize)| {
-            // The lean form's constant pool may be full, where the schema's was not yet.
-            let bytes = self.class(mutant, class).unwrap_or_else(|_| self.woven.forms[class][schema].clone());
-            (&*self.program.classes[class].stored.name, bytes)
+            let bytes = match self.class(mutant, class) {
+                // The lean form's constant pool may be full, where the schema's was not yet.
+                Err(error) if error.is::<TooLarge>() => self.woven.forms[class][schema].clone(),
+                result => result?,
+            };
+            Ok((&*self.program.classes[class].stored.name, bytes))
         };
         places.map(weave).collect()
     }
@@ -47,7 +52,7 @@ impl<'p> Soloist<'p> {
         let mut file = ClassFile::parse(self.woven.forms[index].last().context("a class has no lean form")?)?;
         for (_, method) in mutant.methods().into_iter().filter(|&(other, _)| other == index) {
             let body = &Body::decode(&class.file, method)?.context("a mutant lies in a method without code")?;
-            let loops = &LoopWatch::new(&self.sight, body);
+            let loops = &LoopWatch::new(self.sight.get_or_init(|| Sight::new(self.program)), body);
             let method = Method { body, counter: class.first_method + method, loops, calls: None };
             ensure!(instrument(&mut file, method, &[(number, mutant.edits(index, body)?)], schema::switch)?, TooLarge);
         }

@@ -229,8 +229,7 @@ fn comes_from(body: &Body, site: usize, words_above: usize, is_source: impl Fn(u
 /// As in a concatenation that was compiled for Java 8.
 fn is_on_new_builder(body: &Body, mut call: usize) -> bool {
     for _ in 0..MAX_CHAINED_APPENDS {
-        let arguments = descriptor::parameters(body.member(call).descriptor).map(descriptor::words).sum();
-        let [from] = body.values().producers(call, arguments).take(2).collect::<Vec<_>>()[..] else { return false };
+        let [from] = body.receivers(call).take(2).collect::<Vec<_>>()[..] else { return false };
         if !body.calls(from, "append") || !BUILDERS.contains(&body.member(from).owner) {
             return body.op(from) == NEW;
         }

@@ -7,10 +7,8 @@ use anyhow::Result;
 
 use super::coverage::Layout;
 use super::effects::Effects;
-use super::infection;
 use super::instrument::Method;
-use super::{Counters, Numbered, count_steps, instrument_covering};
-
+use super::{Counters, Numbered, count_steps, infection, instrument_covering};
 use crate::mutate::Infection;
 use crate::project::Class;
 

@@ -3,8 +3,7 @@
 use anyhow::Result;
 
 use super::instrument::{AtSite, Method};
-use super::loops;
-use super::{Emitter, Numbered, count_steps, instrument};
+use super::{Emitter, Numbered, count_steps, instrument, loops};
 use crate::classfile::Insn;
 use crate::classfile::op::{GOTO, IF_ICMPGT, IF_ICMPLT, IF_ICMPNE, NOP, falls_through};
 use crate::mutate::{Body, Step};

@@ -4,13 +4,14 @@
 mod operands;
 mod traces;
 
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::bench::{Place, Switch};
 use super::rules::Judge;
-use super::{Case, Verdict, is_ours, limits};
+use super::{Case, Verdict, is_ours, limits, share_out};
 use crate::jvm::protocol::NodeId;
 use crate::mutate::Body;
 use crate::outcome::{Explanation, Status};
@@ -30,8 +31,13 @@ struct Uninfected {
     operands: Operands,
 }
 
-/// `judge` is the lane for the rerun, if there is to be one.
-pub(super) fn explain(case: &Case, judge: Option<Judge>, verdicts: &mut [Option<Verdict>]) -> Result<()> {
+enum Rerun {
+    Traces,
+    Operands,
+}
+
+/// `judges` are the lanes for the rerun, if there is to be one.
+pub(super) fn explain(case: &Case, mut judges: Vec<Judge>, verdicts: &mut [Option<Verdict>]) -> Result<()> {
     let (mut uninfected, mut infected) = (Vec::new(), Vec::new());
     let mut decoded: Option<((usize, usize), Option<Body>)> = None;
     for (mutant, verdict) in verdicts.iter_mut().enumerate() {
@@ -60,17 +66,22 @@ pub(super) fn explain(case: &Case, judge: Option<Judge>, verdicts: &mut [Option<
 
     let budget =
         case.settings.explain_for.unwrap_or_else(|| case.started.elapsed().mul_f64(SHARE_OF_RUN).max(MIN_BUDGET));
-    let is_affordable = |judge: &Judge| !budget.is_zero() && (judge.bench.is_warm() || budget >= COLD_START);
-    let Some(mut judge) = judge.filter(is_affordable) else { return Ok(()) };
-    let mut improve = |mutant: usize, explanation| {
-        verdicts[mutant].iter_mut().zip([explanation]).for_each(|(verdict, better)| verdict.explanation = Some(better));
+    judges.sort_by_key(|judge| !judge.bench.is_warm());
+    let warm = judges.iter().filter(|judge| judge.bench.is_warm()).count();
+    judges.truncate(if budget.is_zero() { 0 } else { warm.clamp(usize::from(budget >= COLD_START), 2) });
+    let verdicts = Mutex::new(verdicts);
+    let improve = |mutant: usize, explanation| {
+        if let Some(verdict) = &mut verdicts.lock().unwrap_or_else(PoisonError::into_inner)[mutant] {
+            verdict.explanation = Some(explanation);
+        }
     };
-    let start = Instant::now();
+    let (start, lanes) = (Instant::now(), judges.len() as u32);
+    let share = |is_shared: bool| start + if is_shared { budget / 2 } else { budget };
     // Traces go first, because the forms that watch operands count no steps.
-    let for_traces = if uninfected.is_empty() { budget } else { budget / 2 };
-    let result = judge
-        .trace(&infected, start + for_traces, &mut improve)
-        .and_then(|()| judge.watch_operands(&uninfected, start + budget, &mut improve));
+    let result = share_out(judges, vec![Rerun::Traces, Rerun::Operands], |judge, rerun| match rerun {
+        Rerun::Traces => judge.trace(&infected, share(!uninfected.is_empty()), &improve),
+        Rerun::Operands => judge.watch_operands(&uninfected, share(lanes > 1 && !infected.is_empty()), &improve),
+    });
     result.or_else(|error| if is_ours(&error) { Ok(()) } else { Err(error) })
 }
 
@@ -82,7 +93,7 @@ fn body_of<'a>(case: &Case<'a>, mutant: usize) -> Option<Body<'a>> {
 impl Judge<'_> {
     /// Whether all the tests ran in warm state, and passed.
     fn rerun(&mut self, mutant: Option<Switch>, tests: &[NodeId]) -> Result<bool> {
-        let launches = launches(self.tree, &Stage { rung: Rung::Warm, tests: tests.to_vec() });
+        let launches = launches(self.tree, &Stage::new(Rung::Warm, tests.to_vec()));
         let limits =
             limits::hasty(self.case.settings.timeout, self.tree.warm_up, self.case.planner.flow.initializer_steps);
         let report = self.run(Place::Warm, mutant, limits, &launches)?;

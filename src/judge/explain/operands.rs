@@ -29,7 +29,7 @@ impl Judge<'_> {
         &mut self,
         survivors: &[Uninfected],
         deadline: Instant,
-        improve: &mut impl FnMut(usize, Explanation),
+        improve: &impl Fn(usize, Explanation),
     ) -> Result<()> {
         let (case, tree) = (self.case, self.tree);
         let class_of = |watched: &(usize, &Operands)| case.mutants[survivors[watched.0].mutant].class;

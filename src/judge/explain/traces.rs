@@ -40,7 +40,7 @@ impl<'a> Judge<'a> {
         &mut self,
         survivors: &[usize],
         deadline: Instant,
-        improve: &mut impl FnMut(usize, Explanation),
+        improve: &impl Fn(usize, Explanation),
     ) -> Result<()> {
         let program = self.case.program;
         let mut subjects: Vec<Subject> = survivors.iter().filter_map(|&mutant| self.subject(mutant)).collect();

@@ -8,9 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::{EVERYTHING, Filtered, Mutant, find_mutants};
-
-use crate::project::{Class, Program, Project};
-use crate::project::{folder_of, top_level_name};
+use crate::project::{Class, Program, Project, folder_of, top_level_name};
 use comments::Comment;
 pub use ignore_file::IgnoreFile;
 

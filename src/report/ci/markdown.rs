@@ -4,8 +4,7 @@
 use std::cmp::Reverse;
 use std::io::{Result, Write};
 
-use crate::outcome::Status;
-use crate::outcome::{Tally, fraction};
+use crate::outcome::{Status, Tally, fraction};
 use crate::report::console::caveats;
 use crate::report::excerpt::Excerpt;
 use crate::report::gates::Miss;

@@ -11,8 +11,7 @@ use super::gates::Miss;
 use super::listing::{Listing, Placed};
 use super::source::{Origin, Sources};
 pub use super::text::{counted, printable};
-use crate::outcome::{Change, Covered, Module, Outcome, Status};
-use crate::outcome::{Tally, fraction};
+use crate::outcome::{Change, Covered, Module, Outcome, Status, Tally, fraction};
 pub use mutant::write_mutant;
 use mutant::{BOLD, RED, headline, openable, write_excerpt, write_indented};
 

@@ -18,8 +18,7 @@ use super::listing::{ListedFile, Listing, Placed, capitalised};
 use super::source::utf16_columns;
 use super::text::TestName;
 use crate::mutate::MutantId;
-use crate::outcome::Tally;
-use crate::outcome::{Coverage, Covered, Explanation, Line, Status};
+use crate::outcome::{Coverage, Covered, Explanation, Line, Status, Tally};
 use methods::MethodRow;
 use page::{Highlighted, Pack};
 

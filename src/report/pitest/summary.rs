@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Result, Write};
 
 use super::{mutator, reported, status};
-use crate::outcome::Tally;
-use crate::outcome::{Covered, Judgement, Outcome};
+use crate::outcome::{Covered, Judgement, Outcome, Tally};
 use crate::report::console::caveats;
 use crate::report::gates::{Measure, Miss, Percent};
 use crate::report::text::{TestName, printable};

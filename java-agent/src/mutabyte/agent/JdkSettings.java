@@ -4,6 +4,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,9 @@ import java.util.TimeZone;
 final class JdkSettings {
     /** Read directly: the getter would fix the default before a test has chosen it. */
     private static final Field TIME_ZONE = Fields.unlocked(TimeZone.class, "defaultTimeZone");
+
+    /** The JDK sets it when it first needs a font. */
+    private static final String FONT_MANAGER = "sun.font.fontmanager";
 
     static final JdkSettings AT_START = new JdkSettings();
 
@@ -43,13 +47,14 @@ final class JdkSettings {
         Thread.setDefaultUncaughtExceptionHandler(handler);
     }
 
-    /** Whether anything changed, other than the JDK working out its time zone on first use. */
+    /** Whether anything changed, other than what the JDK works out on first use. */
     boolean differsFrom(JdkSettings earlier) {
         Map<Object, Object> before = new HashMap<>(earlier.properties);
+        before.putIfAbsent(FONT_MANAGER, properties.get(FONT_MANAGER));
         if (earlier.timeZone == null) {
             before.put("user.timezone", properties.get("user.timezone"));
-            before.values().remove(null);
         }
+        before.values().removeAll(Collections.singleton(null));
         String zoneBefore =
                 earlier.timeZone == null
                         ? (String) before.get("user.timezone")

@@ -10,7 +10,9 @@ public final class Probes {
     /** Volatile, or the JIT would hoist the switch out of loops. */
     public static volatile int activeMutant = NO_MUTANT;
 
-    static int[] counts;
+    /** Final, so that the JIT knows where each counter lies. */
+    static final int[] counts = new int[Server.counterCount];
+
     static boolean reached;
     static boolean hasInitialized;
 

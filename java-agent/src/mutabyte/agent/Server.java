@@ -28,6 +28,7 @@ public final class Server {
     private static final int FRESH_SLOT = 2;
     private static final int POSITION_BYTES = 1 << 16;
 
+    static int counterCount;
     static List<String> driverNames;
     static final Map<String, List<String>> driverSettings = new HashMap<>();
 
@@ -98,7 +99,7 @@ public final class Server {
     }
 
     private static void configure(ByteBuffer request) throws Exception {
-        Probes.counts = new int[request.getInt()];
+        counterCount = request.getInt();
         Swapper.start(request.getInt());
         driverNames = Wire.readTexts(request);
         for (int left = request.getInt(); left > 0; left--) {
