@@ -68,8 +68,7 @@ impl<'p> CallGraph<'p> {
 
     /// The class of a method, and its place there.
     pub(super) fn locate(&self, method: usize) -> (&'p Class<'p>, usize) {
-        let classes = &self.program.classes;
-        let class = &classes[classes.partition_point(|class| class.first_method <= method) - 1];
+        let class = self.program.owner_of(method);
         (class, method - class.first_method)
     }
 

@@ -8,6 +8,7 @@ mod focal;
 mod footprint;
 mod recording;
 mod static_flow;
+mod third_pass;
 mod tree;
 mod usage;
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use super::tree::{SLOW, Tree};
+use super::third_pass;
+use super::tree::Tree;
 use crate::jvm::protocol::{Event, NodeId, NodeKind, Permits, Recording};
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -122,20 +123,6 @@ pub struct Recordings {
     temporary_files: [BTreeSet<String>; 4],
 }
 
-impl Observed {
-    fn runs(&self) -> (Option<&Sample>, Option<&Sample>) {
-        (self.samples[Pass::First as usize].as_ref(), self.samples[Pass::Second as usize].as_ref())
-    }
-
-    /// No cache explains its two runs: it changed no static state, and the second ran all that the first did, some of it more often.
-    fn is_plainly_random(&self) -> bool {
-        let (Some(first), Some(second)) = self.runs() else { return false };
-        self.changed_state.is_empty()
-            && first.counts.iter().all(|entry| second.count(entry.0 as usize) > 0)
-            && second.beyond(Some(first)).any(|counter| first.count(counter) > 0)
-    }
-}
-
 impl Suite {
     pub fn has_content(&self) -> bool {
         self.has_failure() || self.nodes.iter().any(|node| node.kind == NodeKind::Test)
@@ -143,23 +130,6 @@ impl Suite {
 
     pub fn has_failure(&self) -> bool {
         self.nodes.iter().flat_map(|node| node.samples.iter().flatten()).any(|sample| sample.failure.is_some())
-    }
-
-    /// `None` unless a third run is needed to tell a cache from randomness; else the slow tests that it can do without.
-    fn spared_by_third_pass(&self, ignored: &BTreeSet<u32>) -> Option<Vec<String>> {
-        let is_uneven = |node: &Observed| Sample::differs(node.runs().0, node.runs().1, ignored);
-        // A container's counts include the making of each test.
-        let may_spare = !self.nodes.iter().any(|node| node.kind != NodeKind::Test && is_uneven(node));
-        let is_spared = |node: &&Observed| {
-            may_spare
-                && node.kind == NodeKind::Test
-                && node.parent.is_some_and(|parent| self.nodes[parent].kind == NodeKind::Transparent)
-                && node.runs().1.is_some_and(|second| second.time > SLOW)
-                && (!is_uneven(node) || node.is_plainly_random())
-        };
-        let (spared, others): (Vec<_>, Vec<_>) = self.nodes.iter().partition(is_spared);
-        (self.has_content() && others.into_iter().any(is_uneven))
-            .then(|| spared.into_iter().map(|node| node.id.clone()).collect())
     }
 
     fn start(&mut self, id: String, display_name: String, kind: NodeKind, parent: Option<usize>) -> usize {
@@ -232,7 +202,10 @@ impl Recordings {
     /// `None` if the class needs no third run; else the tests to leave out of it.
     pub fn spared_by_third_pass(&self, class: usize, ignored: &BTreeSet<u32>) -> Option<Vec<String>> {
         let suites = self.suites.range((class, 0)..(class + 1, 0));
-        suites.filter_map(|(_, suite)| suite.spared_by_third_pass(ignored)).reduce(|a, b| [a, b].concat())
+        suites
+            .filter(|(_, suite)| suite.has_content())
+            .filter_map(|(_, suite)| third_pass::spared(&suite.nodes, ignored))
+            .reduce(|a, b| [a, b].concat())
     }
 
     pub fn classes_where(&self, holds: impl Fn(&Suite) -> bool) -> Vec<usize> {

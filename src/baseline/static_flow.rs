@@ -9,6 +9,7 @@ use super::constants::Readers;
 use super::footprint::Footprint;
 use super::recording::Sample;
 use super::{Footprints, Node, Probed, Tree};
+use crate::classfile::access;
 use crate::jvm::protocol::NodeId;
 use crate::project::Program;
 use crate::weave::Counters;
@@ -28,8 +29,33 @@ struct NodeState {
     changed: BTreeSet<usize>,
     /// It left something behind that no project class holds: a JDK setting, or a library's cache.
     changed_elsewhere: bool,
-    /// That may hold what the project's code has made, for any test to see.
-    lets_escape: bool,
+    /// What a JDK setting, or a cache outside the project, now holds for any test to see.
+    cached: Option<Cached>,
+}
+
+/// What the project's code has made, and was not asked for again.
+struct Cached {
+    /// The static state that it was made from.
+    statics: BTreeSet<usize>,
+    /// It may have been made from anything else that the test had.
+    has_inputs: bool,
+}
+
+impl Cached {
+    fn by(node: &Node, program: &Program, footprints: &Footprints) -> Option<Self> {
+        let takes_nothing = |method: usize| {
+            let class = program.owner_of(method);
+            let lineage = program.lineage(class.file.name()).into_iter();
+            class.file.methods[method - class.first_method].descriptor.starts_with(b"()")
+                && lineage.flat_map(|above| &program.classes[above].file.fields).all(|field| field.is(access::STATIC))
+        };
+        let spared: Vec<usize> = node.more_at_first().filter(|&counter| counter < program.method_count).collect();
+        let touched = || spared.iter().map(|&method| &footprints.of_method[method]);
+        (!spared.is_empty()).then(|| Self {
+            statics: touched().flat_map(|touched| &touched.statics).copied().collect(),
+            has_inputs: touched().any(|touched| touched.reflects) || !spared.iter().copied().all(takes_nothing),
+        })
+    }
 }
 
 impl StaticFlow {
@@ -58,10 +84,12 @@ impl StaticFlow {
                 node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
             let changed_setting = node.changed_state.contains("");
             let has_cached = node.is_uneven && !node.is_noisy && changed.is_empty();
-            // A library that keeps a result of the project's calls it less often the next time.
-            let spares_calls = || node.more_at_first().any(|counter| counter < counters.methods);
-            let lets_escape = changed_setting || has_cached && spares_calls();
-            NodeState { touched, changed, changed_elsewhere: changed_setting || has_cached, lets_escape }
+            let cached = if changed_setting {
+                Some(Cached { statics: BTreeSet::new(), has_inputs: true })
+            } else {
+                has_cached.then(|| Cached::by(node, program, footprints)).flatten()
+            };
+            NodeState { touched, changed, changed_elsewhere: changed_setting || has_cached, cached }
         };
         let mut nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
         // The field decides which invocations there are, so it is their container that reads it.
@@ -131,7 +159,7 @@ impl StaticFlow {
                 if is_tainted || initialized == class {
                     if touched.changes_jvm
                         || touched.tells_library
-                        || triggers.iter().any(|&trigger| self.nodes[trigger].lets_escape)
+                        || triggers.iter().any(|&trigger| self.nodes[trigger].cached.is_some())
                     {
                         return None;
                     }
@@ -143,7 +171,10 @@ impl StaticFlow {
                 }
             }
             for reader in self.readers(&tainted.clone()).chain(nodes.iter().copied()) {
-                if self.nodes[reader].lets_escape {
+                let is_tainted = |cached: &Cached| {
+                    cached.has_inputs || cached.statics.contains(&class) || !cached.statics.is_disjoint(&tainted)
+                };
+                if self.nodes[reader].cached.as_ref().is_some_and(is_tainted) {
                     return None;
                 }
                 tainted.extend(&self.nodes[reader].changed);

@@ -79,6 +79,11 @@ impl<'a> Program<'a> {
         self.by_name.get(internal_name).copied()
     }
 
+    /// The class of a method with this program-wide number.
+    pub fn owner_of(&self, method: usize) -> &Class<'a> {
+        &self.classes[self.classes.partition_point(|class| class.first_method <= method) - 1]
+    }
+
     /// A class and then its supertypes, as far as the program has them.
     pub fn lineage(&self, internal_name: &[u8]) -> Vec<usize> {
         self.ancestry(internal_name).collect()

@@ -18,10 +18,8 @@ pub struct Choice {
 impl Choice {
     /// For each mutant of the case.
     pub(super) fn of(&self, case: &Case) -> Vec<bool> {
-        let (tree, classes) = (case.planner.tree, &case.program.classes);
-        let is_named = |method: usize| {
-            self.by_tests.contains(&classes[classes.partition_point(|class| class.first_method <= method) - 1].name)
-        };
+        let tree = case.planner.tree;
+        let is_named = |method: usize| self.by_tests.contains(&case.program.owner_of(method).name);
         let runs_named = |node: &Node| node.methods_executed(case.program.method_count).any(is_named);
         let is_changed =
             |class: &TestClass| !self.if_covered.is_empty() && tree.nodes[class.nodes.clone()].iter().any(runs_named);

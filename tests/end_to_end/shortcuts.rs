@@ -47,6 +47,13 @@ fn a_constants_mutant_meets_the_readers_of_that_constant() {
 }
 
 #[test]
+fn an_initializers_mutant_meets_every_test_only_if_an_outside_cache_may_hold_its_work() {
+    let outcome = Fixture::new("cached_outside", JUNIT4).check();
+    // The two tests that read its class, each at most twice, out of six.
+    assert!(with_status(&outcome, Status::Survived)[0].tests_run <= 4);
+}
+
+#[test]
 fn a_failed_test_leaves_no_jdk_setting_behind() {
     assert!(is_all_warm(&Fixture::new("settings_left_by_a_failure", JUNIT4).check()));
 }

@@ -101,7 +101,7 @@ impl Bench {
         }
         let soloist = Soloist::new(program, &mutants, &woven);
         for (number, mutant) in mutants.iter().enumerate() {
-            add(format!("forms/{number}.alone"), mutant.class, &soloist.classes(number)[0].1, number as isize);
+            add(format!("forms/{number}.alone"), mutant.class, &soloist.classes(number).unwrap()[0].1, number as isize);
             add(format!("forms/{}", mutant.id), mutant.class, &plain(program, mutant).unwrap()[0].1, -1);
         }
         self.fixture.write("jobs", jobs);
