@@ -56,8 +56,15 @@ impl Judge<'_> {
         };
         let ran_the_same = attempt.launches[..=setback.launch] == launches;
         let needs_fresh = self.tree.nodes[test].needs_fresh;
-        // A test that has behaved oddly must first show that it is not flaky.
-        let runs = if needs_fresh || hearing.unexplained.contains(&test) { AUDIT_RUNS } else { 1 };
+        let runs = if needs_fresh || hearing.unexplained.contains(&test) {
+            // A test that has behaved oddly must first show that it is not flaky.
+            AUDIT_RUNS
+        } else if attempt.place == Place::NewLoader {
+            // The order of a hash set of enum constants is chance in each loader, so each kill adds one to the audit.
+            AUDIT_RUNS.min(self.knowledge.passes(rung, &launches) + 1)
+        } else {
+            1
+        };
         if !self.control(rung, &launches, runs)? {
             hearing.repeat(&attempt.stage, attempt.is_patient);
             return Ok(None);

@@ -21,6 +21,15 @@ fn an_endless_loop_is_proved_and_a_long_one_finishes() {
 }
 
 #[test]
+fn a_hang_of_few_dear_steps_does_not_wait_for_the_clock() {
+    let fixture = Fixture::new("dear_steps", JUNIT4);
+    fixture.check();
+    let outcome = fixture.run(&["--no-cache", "--timeout=20"]);
+    let hang = with_status(&outcome, Status::TimedOut)[0];
+    assert_eq!(hang.reason.as_deref(), Some("the test passed its limit of steps"));
+}
+
+#[test]
 fn a_wait_that_another_thread_will_end_is_no_deadlock() {
     Fixture::new("long_waits", JUNIT4).check();
 }
@@ -51,6 +60,12 @@ fn an_initializers_mutant_meets_every_test_only_if_an_outside_cache_may_hold_its
     let outcome = Fixture::new("cached_outside", JUNIT4).check();
     // The two tests that read its class, each at most twice, out of six.
     assert!(with_status(&outcome, Status::Survived)[0].tests_run <= 4);
+}
+
+#[test]
+fn a_librarys_check_of_an_argument_leaves_no_state() {
+    let libraries = [JUNIT4, &["org.apache.commons:commons-lang3:3.20.0"]].concat();
+    assert!(is_all_warm(&Fixture::new("argument_checks", &libraries).check()));
 }
 
 #[test]

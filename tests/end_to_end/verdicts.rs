@@ -93,6 +93,14 @@ fn state_in_a_library_hides_no_mutant() {
 }
 
 #[test]
+fn a_test_that_fails_in_some_loaders_kills_nothing() {
+    let fixture = Fixture::new("differs_by_loader", JUNIT4);
+    let outcome = fixture.check();
+    assert!(outcome.tests_set_aside.is_empty());
+    assert_eq!(fixture.run(&["--jobs=1", "--reverse-order", "--no-cache"]).score.detected, outcome.score.detected);
+}
+
+#[test]
 fn selecting_all_tests_catches_leaks() {
     Fixture::new("leaks", JUNIT4).check_running_with(&["--selection=all"]);
 }

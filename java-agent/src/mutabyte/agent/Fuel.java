@@ -80,7 +80,7 @@ final class Fuel {
 
     static void refill() {
         Loops.stopWatching();
-        if (stops > 0 || isPastLimit()) {
+        if (stops > 0 || isPast(granted)) {
             stop(false);
         }
         int portion = PORTION;
@@ -102,15 +102,25 @@ final class Fuel {
         throw new Stop();
     }
 
-    private static boolean isPastLimit() {
+    /**
+     * For the watchdog: steps that each take long could be far past the limit before the next
+     * refill.
+     */
+    static void refillIfPastLimit() {
+        if (stops == 0 && isPast(used())) {
+            left = 0;
+        }
+    }
+
+    private static boolean isPast(long steps) {
         // Most tests end within one portion, and never pay for reading the clock.
-        if (granted == 0 || floor == UNLIMITED) {
+        if (steps == 0 || floor == UNLIMITED) {
             return false;
         }
         long cpu = Host.cpuNanos();
         if (cpuAtStart == 0) {
             cpuAtStart = cpu;
         }
-        return granted > floor && (granted > ceiling || cpu - cpuAtStart > cpuNanos);
+        return steps > floor && (steps > ceiling || cpu - cpuAtStart > cpuNanos);
     }
 }

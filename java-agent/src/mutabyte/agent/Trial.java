@@ -260,6 +260,7 @@ final class Trial implements State.Job, Driver.Listener {
             deadline += now - lastAsked;
         }
         lastAsked = now;
+        Fuel.refillIfPastLimit();
         if (now - deadline < 0 && (!isDeadlocked || oneClock)) {
             return false;
         }
