@@ -126,6 +126,11 @@ impl<'a> Knowledge<'a> {
         self.tree.lineage(node).any(|node| matches!(learned.set_aside.get(&node), Some((Defect::Flaky, _))))
     }
 
+    /// Whether its class has turned out to need a new JVM, so that a failure in a new loader may be the loader's doing.
+    pub fn fails_in_loaders(&self, node: NodeId) -> bool {
+        self.learned().floors.get(&self.tree.root_of(node)).is_some_and(|&floor| floor >= Rung::Jvm)
+    }
+
     /// A broken test that these tests hold, or lie in.
     pub fn broken_among(&self, tests: &[NodeId]) -> Option<NodeId> {
         let holds = |outer: NodeId, inner: NodeId| self.tree.lineage(inner).any(|node| node == outer);

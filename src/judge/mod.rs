@@ -56,6 +56,8 @@ pub struct Verdict {
     pub untried: Vec<NodeId>,
     /// Only the clock stopped its test.
     pub is_by_clock: bool,
+    /// Its killer failed in a new class loader.
+    pub is_by_loader: bool,
     /// It comes from the cache.
     pub is_reused: bool,
 }
@@ -74,6 +76,7 @@ impl Verdict {
             killers: Vec::new(),
             untried: Vec::new(),
             is_by_clock: false,
+            is_by_loader: false,
             is_reused: false,
         }
     }
@@ -183,7 +186,7 @@ pub fn judge_all(
         lock()[mutant] = Some(verdict);
     };
     let (mut stopped_by, mut judges) = (None, Vec::new());
-    // A test that proves flaky takes its kills with it, and those mutants go round again.
+    // A test that proves flaky, or flaky in new loaders, takes its kills with it, and those mutants go round again.
     while !waiting.is_empty() && stopped_by.is_none() {
         let (batches, effort) = batches(case, &waiting);
         let paying = 1 + effort.div_duration_f32(EFFORT_PER_WORKER) as usize;
@@ -203,7 +206,11 @@ pub fn judge_all(
         judges.iter().flat_map(|judge| &judge.suspects).for_each(|suspect| lock()[suspect.0] = None);
 
         let verdicts = lock();
-        let is_tainted = |verdict: &Verdict| verdict.killer.is_some_and(|killer| knowledge.is_flaky(killer));
+        let is_tainted = |verdict: &Verdict| {
+            verdict.killer.is_some_and(|killer| {
+                knowledge.is_flaky(killer) || verdict.is_by_loader && knowledge.fails_in_loaders(killer)
+            })
+        };
         waiting = (0..verdicts.len()).filter(|&mutant| verdicts[mutant].as_ref().is_some_and(is_tainted)).collect();
     }
     let mut verdicts = verdicts.into_inner().expect("the workers have finished");

@@ -201,6 +201,7 @@ impl<'a> Judge<'a> {
         let mut verdict = Verdict {
             tests_run: hearing.tests_run,
             rung: hearing.rung,
+            is_by_loader: Place::of(hearing.last.rung, false) == Place::NewLoader,
             by_accident: by_accident && verdict.status.is_detected(),
             ..verdict
         };
