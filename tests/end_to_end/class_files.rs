@@ -63,7 +63,7 @@ fn verify(checker: &Fixture, classes: &BTreeMap<&str, Vec<u8>>, class_path: &[Pa
     report.trim().parse().unwrap_or_else(|_| panic!("{report}"))
 }
 
-/// Puts a `nop` before every instruction, which moves every offset in every table.
+/// Puts `nops(length of the method)` before every instruction, which moves every offset in every table.
 fn padded(file: &ClassFile, nops: impl Fn(usize) -> usize) -> Vec<u8> {
     let mut file = file.clone();
     for method in 0..file.methods.len() {

@@ -1,16 +1,8 @@
 //! Bad input gets one message, with its cause and its cure, and the right exit code.
 
 use std::fs;
-use std::process::Command;
 
-use crate::support::{Fixture, JUNIT4, JUNIT5, text};
-
-fn assert_stops(command: &mut Command, code: i32, words: &[&str]) {
-    let output = command.output().unwrap();
-    let message = text(&output.stderr);
-    assert_eq!(output.status.code(), Some(code), "{message}");
-    assert!(words.iter().all(|word| message.contains(word)), "{words:?} in {message}");
-}
+use crate::support::{Fixture, JUNIT4, JUNIT5, assert_stops};
 
 #[test]
 fn bad_flags_and_paths() {

@@ -1,6 +1,6 @@
 //! Drives the real binary, on real JVMs and the real test frameworks.
 //!
-//! Tests marked `ignore` need large downloads; `tests/matrix` runs them, on every JDK.
+//! Tests marked `ignore` are slow or need large downloads; `tests/matrix` runs them, on every JDK.
 
 mod builds;
 mod cache;

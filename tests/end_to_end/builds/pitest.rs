@@ -1,5 +1,6 @@
 //! Moving from Pitest.
 
+use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
@@ -16,11 +17,14 @@ const BLOCK: &str =
     <avoidCallsTo><avoidCallsTo>my.log</avoidCallsTo></avoidCallsTo>
 </configuration></plugin></plugins>";
 
+fn class_path(fixture: &Fixture) -> OsString {
+    join_paths(&[&[fixture.path("classes"), fixture.path("test-classes")], &fixture.libraries[..]].concat())
+}
+
 fn pitest(fixture: &Fixture, options: &[&str]) -> Command {
-    let class_path = [&[fixture.path("classes"), fixture.path("test-classes")], &fixture.libraries[..]].concat();
     let mut command = fixture.bare_command();
     command
-        .env("CLASSPATH", join_paths(&class_path))
+        .env("CLASSPATH", class_path(fixture))
         .args(["pitest", "--reportDir", "pit", "--targetClasses=bank.*", "--sourceDirs", "main"])
         .args(options);
     command
@@ -50,7 +54,8 @@ fn its_command_line_gives_its_reports_and_thresholds() {
             &["--mutators=NEGATE_CONDITIONALS,CONDITIONALS_BOUNDARY,FALSE_RETURNS", "--mutationThreshold", threshold],
         )
     };
-    exits_with(0, &mut without_uncovered("67"));
+    // An option without a value does not take the launcher's flag for one.
+    exits_with(0, without_uncovered("67").env_remove("CLASSPATH").args(["--verbose", "-cp"]).arg(class_path(&fixture)));
     assert_says(&exits_with(1, &mut without_uncovered("68")), &["Mutation score of 67 is below threshold of 68"]);
     exits_with(2, &mut pitest(&fixture, &["--mutators=MATH"]));
     exits_with(0, &mut pitest(&fixture, &["--mutators=MATH", "--failWhenNoMutations=false"]));

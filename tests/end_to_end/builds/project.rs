@@ -21,7 +21,7 @@ pub enum Tool {
 pub struct Project {
     fixture: Fixture,
     tool: Tool,
-    /// Unless it is set, that in `MUTABYTE_TEST_GRADLE`.
+    /// Starts as `MUTABYTE_TEST_GRADLE`, where that is set.
     pub gradle_version: String,
     /// Maven's local repository is not safe for two builds at once.
     _turn: File,
@@ -84,9 +84,7 @@ impl Project {
     }
 
     pub fn edit(&self, relative: &str, old: &str, new: &str) {
-        let before = self.read(relative);
-        assert!(before.contains(old), "{old} in {before}");
-        self.write(relative, before.replacen(old, new, 1));
+        self.fixture.edit(self.path(relative), old, new);
     }
 
     /// In the project, with repositories of the tests' own. `MUTABYTE_TEST_MAVEN` is the folder of another `mvn`.
@@ -127,7 +125,7 @@ impl Project {
 
     /// Takes the result away, so that the next run must write its own.
     pub fn take_outcome(&self) -> Outcome {
-        let outcome = serde_json::from_slice(&fs::read(self.report("mutabyte.json")).unwrap()).unwrap();
+        let outcome = self.fixture.read_outcome(self.report("mutabyte.json"));
         fs::remove_file(self.report("mutabyte.json")).unwrap();
         outcome
     }

@@ -7,7 +7,7 @@ use proptest::prelude::{Just, Strategy};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::{edit, verdicts};
+use super::verdicts;
 use crate::support::{Fixture, JUNIT4, succeed, tools};
 
 /// A file, and two texts that take each other's place. Files that start with `$` stand for settings.
@@ -67,7 +67,7 @@ fn check(seed: u8, rounds: usize) {
             (_, "absent") => fs::remove_file(fixture.path(file)).unwrap(),
             _ if file.starts_with('$') => {}
             _ => {
-                edit(&fixture, file, old, new);
+                fixture.edit(file, old, new);
                 if file.starts_with("library") { build_library(&fixture) } else { fixture.compile("-g") }
             }
         }

@@ -31,12 +31,6 @@ fn run(fixture: &Fixture) -> (Vec<String>, Outcome) {
     (classes, outcome)
 }
 
-fn edit(fixture: &Fixture, file: &str, old: &str, new: &str) {
-    let before = fs::read_to_string(fixture.path(file)).unwrap();
-    assert!(before.contains(old), "{old} in {file}");
-    fixture.write(file, before.replacen(old, new, 1));
-}
-
 #[test]
 fn only_what_an_edit_touches_runs_again() {
     // Every JVM that starts prints its flags.
@@ -44,7 +38,7 @@ fn only_what_an_edit_touches_runs_again() {
     let (_, first) = run(&fixture);
     expectations::assert_met(&fixture, &first);
 
-    edit(&fixture, "main/shop/Prices.java", "public class", "// A comment.\n\npublic class");
+    fixture.edit("main/shop/Prices.java", "public class", "// A comment.\n\npublic class");
     fixture.compile("-g");
     let (_, second) = run(&fixture);
     assert_eq!(fs::read_to_string(fixture.path("mutabyte-report/workers.log")).unwrap(), "", "a JVM started");
@@ -54,7 +48,7 @@ fn only_what_an_edit_touches_runs_again() {
     // A survivor in code that runs once faces every test, and so is judged again after any edit.
     let fixture = fixture.with(&["--exclude-classes=shop.Rates"]);
     run(&fixture);
-    edit(&fixture, "main/shop/Labels.java", "+ 1", "+ 2 - 1");
+    fixture.edit("main/shop/Labels.java", "+ 1", "+ 2 - 1");
     fixture.compile("-g");
     assert_eq!(run(&fixture).0, ["LabelsTest"]);
 
@@ -94,9 +88,9 @@ fn it_can_be_moved_shared_and_damaged() {
 #[test]
 fn an_interrupted_run_goes_on_where_it_stopped() {
     let fixture = Fixture::new("cached", JUNIT4);
-    // Only a mutant of the last class to be judged gets here, and it waits for as long as it is told to.
+    // Only a mutant of the last class to be judged gets here, and it sleeps there, which leaves time to interrupt.
     let waits = "if (Labels.width(\"ab\") != 3 && Boolean.getBoolean(\"waits\") && Thread.currentThread().getName() != null) { System.out.println(\"waiting\"); Thread.sleep(1500); }\nassertEquals(3";
-    edit(&fixture, "test/shop/LabelsTest.java", "assertEquals(3", waits);
+    fixture.edit("test/shop/LabelsTest.java", "assertEquals(3", waits);
     fixture.compile("-g");
     let fixture = fixture.with(&["--jvm-arg=-Dwaits=true", "--jobs=1"]);
     let mut first = fixture.command(&["run"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();

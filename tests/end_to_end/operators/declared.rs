@@ -5,7 +5,7 @@ use std::fs;
 use mutabyte::outcome::Status;
 
 use super::listed;
-use crate::support::{Fixture, JUNIT4, succeed, text};
+use crate::support::{Fixture, JUNIT4, assert_stops, succeed, text};
 
 const FILE: &str = "mutabyte-ignore.txt";
 const SOURCE: &str = "package shop;
@@ -47,9 +47,9 @@ fn warnings(fixture: &Fixture, flags: &[&str]) -> String {
     text(&output.stderr)
 }
 
+#[track_caller]
 fn assert_refused(fixture: &Fixture, arguments: &[&str], message: &str) {
-    let output = fixture.output(arguments);
-    assert!(output.status.code() == Some(2) && text(&output.stderr).contains(message), "{}", text(&output.stderr));
+    assert_stops(&mut fixture.command(arguments), 2, &[message]);
 }
 
 #[test]
@@ -70,6 +70,11 @@ fn comments_declare_mutants_however_the_source_is_saved() {
     }
     assert!(listed(&fixture, &["--no-filters"]).iter().all(|mutant| mutant["status"].is_null()));
     assert_eq!(warnings(&fixture, &["--operators=INCREMENTS", "--exclude-methods=larger"]), "");
+
+    // Java's own name for Latin-1.
+    let fixture = fixture.with(&["--source-encoding=ISO8859_1"]);
+    fixture.write("main/Prices.java", SOURCE.chars().map(|character| character as u8).collect::<Vec<u8>>());
+    assert_eq!(declared(&fixture), expected);
 
     fixture.write("main/Prices.java", SOURCE.replace("CONDITIONALS_BOUNDARY", "MATH"));
     assert!(warnings(&fixture, &[]).contains("main/Prices.java:4: this declaration matches no mutant"));

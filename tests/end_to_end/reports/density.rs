@@ -1,6 +1,6 @@
 //! `mutabyte density`.
 
-use crate::support::{Fixture, succeed, text};
+use crate::support::{Fixture, assert_stops, succeed};
 
 const SOURCE: &str = "class Loop {
     static int limit = Integer.getInteger(\"n\", 1) + 1;
@@ -53,6 +53,5 @@ fn density_counts_the_mutants_on_the_lines_inside_methods() {
     );
 
     fixture.compile("-g:none");
-    let output = fixture.output(&["density"]);
-    assert!(output.status.code() == Some(2) && text(&output.stderr).contains("no line numbers"));
+    assert_stops(&mut fixture.command(&["density"]), 2, &["no line numbers"]);
 }

@@ -1,22 +1,33 @@
 //! `--since` and `--diff`.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::ZlibDecoder;
 use mutabyte::outcome::Covered;
+use serde_json::Value;
 
 use super::*;
 
 const TOTAL: [&str; 2] = ["Cart:7 MATH killed", "Cart:7 PRIMITIVE killed"];
 
+/// The files of an HTML report. A path starts with its source root only if the source was found.
+fn paths_on_page(fixture: &Fixture, page: &str) -> Vec<Value> {
+    let page = fs::read_to_string(fixture.path(page)).unwrap();
+    let pack = page.split_once(r#"id="pack-overview">"#).unwrap().1.split_once('<').unwrap().0;
+    let overview: Value = serde_json::from_reader(ZlibDecoder::new(&*BASE64_STANDARD.decode(pack).unwrap())).unwrap();
+    overview["files"].as_array().unwrap().iter().map(|file| file["path"].clone()).collect()
+}
+
 #[test]
 fn a_branch_answers_for_its_own_lines_whatever_the_settings_of_git() {
     let fixture = &shop();
-    edit(fixture, CART, "price * count", "price + count");
+    fixture.edit(CART, "price * count", "price + count");
     start_branch(fixture);
     git(fixture, &["checkout", "main"]);
     touch(fixture, "main/shop/Tax.java", "return price");
     git(fixture, &["commit", "-am", "Move on"]);
     git(fixture, &["checkout", "topic"]);
 
-    edit(fixture, CART, "price + count", "price * count");
+    fixture.edit(CART, "price + count", "price * count");
     git(fixture, &["commit", "-am", "Committed"]);
     touch(fixture, CART, "IntUnaryOperator lowered");
     git(fixture, &["add", CART]);
@@ -72,6 +83,10 @@ fn a_line_without_mutants_still_has_its_coverage_measured() {
     let outcome = fixture.run(&["--since=main"]);
     assert_eq!((outcome.mutants.len(), outcome.coverage().lines.total), (0, 1));
 
+    // `--sources` also serves a module that has no mutant in the result.
+    succeed(fixture.bare_command().args(["report", "mutabyte-report", "--sources=main", "--report-dir=again"]));
+    assert_eq!(paths_on_page(fixture, "again/index.html"), ["main/shop/Tax.java"]);
+
     touch(fixture, "main/shop/Tax.java", "public class Tax");
     touch(fixture, CART, "public class Cart");
     assert_ends(&fixture.output(&["run", "--since=main", "--min-coverage=50"]), 1, "(1 of 3)");
@@ -80,12 +95,12 @@ fn a_line_without_mutants_still_has_its_coverage_measured() {
 #[test]
 fn a_changed_test_or_helper_brings_in_what_it_executes_and_only_new_survivors_count_against_it() {
     let fixture = &shop();
-    edit(fixture, "test/shop/Prices.java", "return 0", "return 50");
+    fixture.edit("test/shop/Prices.java", "return 0", "return 50");
     fixture.compile("-g");
     start_branch(fixture);
     fixture.run(&[]);
 
-    edit(fixture, "test/shop/Prices.java", "return 50", "return 0");
+    fixture.edit("test/shop/Prices.java", "return 50", "return 0");
     fixture.compile("-g");
     let outcome = fixture.run(&["--since=main", "--max-survivors=0", "--min-coverage=100"]);
     assert_eq!(verdicts(&outcome), ["Tax:5 MATH survived", "Tax:5 PRIMITIVE survived"]);
@@ -99,7 +114,7 @@ fn what_a_removed_test_killed_is_judged_again() {
     start_branch(fixture);
     fixture.run(&[]);
     fs::copy(fixture.path("mutabyte-report/mutabyte.json"), fixture.path("main.json")).unwrap();
-    edit(fixture, "test/shop/CartTest.java", "@Test\n    public void totals", "public void totals");
+    fixture.edit("test/shop/CartTest.java", "@Test\n    public void totals", "public void totals");
     fixture.compile("-g");
     assert_ends(&fixture.output(&["run", "--since=main", "--no-new-survivors=main.json"]), 1, "2 new survivors");
 
@@ -112,9 +127,9 @@ fn what_a_removed_test_killed_is_judged_again() {
 #[test]
 fn a_line_that_continues_a_statement_has_its_mutants_and_its_coverage() {
     let fixture = &shop();
-    edit(fixture, CART, "price * count;", "price * count\n + 1 * 0;");
+    fixture.edit(CART, "price * count;", "price * count\n + 1 * 0;");
     start_branch(fixture);
-    edit(fixture, CART, "1 * 0", "2 * 0");
+    fixture.edit(CART, "1 * 0", "2 * 0");
     fixture.compile("-g");
     let outcome = fixture.run(&["--since=main", "--min-coverage=100"]);
     assert_eq!(outcome.coverage().lines, Covered { covered: 1, total: 1 });
@@ -174,7 +189,7 @@ fn a_diff_is_read_as_people_make_it_and_must_lead_to_these_files() {
     assert_ends(&with(&usual[..usual.find("/* new */").unwrap()]), 2, "cannot use the diff");
     assert_ends(&with(&usual.replace("Cart.java", "Gone.java")), 2, "not in this checkout");
     // As when CI has merged the branch into a base that has moved on.
-    edit(fixture, CART, "package shop;", "package shop;\n");
+    fixture.edit(CART, "package shop;", "package shop;\n");
     assert_ends(&with(&usual), 2, "is not what it shows");
 }
 

@@ -36,19 +36,9 @@ fn start_branch(fixture: &Fixture) {
     git(fixture, &["checkout", "-b", "topic"]);
 }
 
-fn edit(fixture: &Fixture, file: &str, old: &str, new: &str) {
-    let before = fs::read_to_string(fixture.path(file)).unwrap();
-    assert!(before.contains(old), "{old} in {before}");
-    fixture.write(file, before.replacen(old, new, 1));
-}
-
 /// Changes the line with this text, and not its code, so that the classes still hold.
 fn touch(fixture: &Fixture, file: &str, code: &str) {
-    edit(fixture, file, code, &format!("/* new */ {code}"));
-}
-
-fn read_outcome(fixture: &Fixture, file: &str) -> Outcome {
-    serde_json::from_slice(&fs::read(fixture.path(file)).unwrap()).unwrap()
+    fixture.edit(file, code, &format!("/* new */ {code}"));
 }
 
 /// As in `Cart:7 MATH killed`, sorted.

@@ -77,16 +77,16 @@ fn a_chosen_mutant_faces_the_tests_of_every_module() {
     let whole = fixture.saved_outcome();
     ["--shard=1/3", "--shard=2/3", "--shard=3/3"].iter().for_each(|shard| run(fixture, shard));
     succeed(fixture.bare_command().args(["merge", "mutabyte-report", "--report-dir=merged"]));
-    let merged = read_outcome(fixture, "merged/mutabyte.json");
+    let merged = fixture.read_outcome("merged/mutabyte.json");
     assert_eq!((verdicts(&merged), merged.coverage(), merged.tests), (verdicts(&whole), whole.coverage(), 2));
 
     // Tests that cannot be found are named, and are an error once no module is left that might have some.
-    edit(fixture, "app.json", "junit4", "testng");
+    fixture.edit("app.json", "junit4", "testng");
     let mut command = fixture.bare_command();
     command.args(["run", "--dir=build", "--described=core.json", "--described=app.json", "--since=main"]);
     git(fixture, &["checkout", SUMS]);
     assert_ends(&command.output().unwrap(), 0, "No test ran for the chosen mutants");
-    edit(fixture, "core.json", "junit4", "testng");
+    fixture.edit("core.json", "junit4", "testng");
     touch(fixture, SUMS, "return x / 2");
     assert_ends(&command.output().unwrap(), 3, "no test framework");
 }

@@ -12,7 +12,7 @@ fn reruns_go_back_to_the_whole_result_and_keep_it() {
     assert_eq!((only.mutants.len(), only.mutants[0].change.id), (1, whole.mutants[0].change.id));
     assert_ends(&fixture.output(&["run", "--only=0123456789abcdef"]), 2, "there is no mutant 0123456789abcdef");
 
-    edit(fixture, "test/shop/Prices.java", "return 0", "return 50");
+    fixture.edit("test/shop/Prices.java", "return 0", "return 50");
     fixture.compile("-g");
     let expected = [
         "Cart$Shipping:17 CONDITIONALS survived",
@@ -25,7 +25,7 @@ fn reruns_go_back_to_the_whole_result_and_keep_it() {
         assert_ends(&fixture.output(&["run", "--survivors"]), 0, "PARTIAL");
         assert_eq!(verdicts(&fixture.saved_outcome()), expected);
     }
-    assert_eq!(verdicts(&read_outcome(fixture, "mutabyte-report/whole.json")), verdicts(&whole));
+    assert_eq!(verdicts(&fixture.read_outcome("mutabyte-report/whole.json")), verdicts(&whole));
     assert_ends(
         &fixture.output(&["run", "--survivors", "--exclude-classes=shop.Tax"]),
         0,

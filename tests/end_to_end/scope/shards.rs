@@ -38,7 +38,7 @@ fn shards_that_run_side_by_side_merge_into_the_whole_run() {
     assert_ends(&merge(fixture, &["mutabyte-report/mutabyte.json"]), 2, "is no shard");
     assert_ends(&merge(fixture, &["main"]), 2, "found no shard");
     assert_ends(&merge(fixture, &["mutabyte-report", "--report-dir", first]), 2, "would replace");
-    edit(fixture, second, r#""is_finished":true"#, r#""is_finished":false"#);
+    fixture.edit(second, r#""is_finished":true"#, r#""is_finished":false"#);
     assert_ends(&merge(fixture, &[]), 2, "was stopped");
     assert_ends(&fixture.output(&["run", "--shard=0/4"]), 2, "numbered from 1/4 to 4/4");
     assert_ends(&fixture.output(&["run", "--shard=5/4"]), 2, "K from 1 to N");
@@ -87,6 +87,6 @@ fn shards_of_a_change_merge_into_that_change() {
     }
     let gates = ["--min-score=100", "--min-coverage=100", "--report-dir=merged", "mutabyte-report"];
     assert_ends(&merge(fixture, &gates), 0, "and 2 more that changed tests execute");
-    let merged = read_outcome(fixture, "merged/mutabyte.json");
+    let merged = fixture.read_outcome("merged/mutabyte.json");
     assert_eq!((verdicts(&merged), merged.coverage()), (verdicts(&unsharded), unsharded.coverage()));
 }

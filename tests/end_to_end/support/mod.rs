@@ -50,6 +50,15 @@ pub fn succeed(command: &mut Command) -> String {
     text(&output.stdout)
 }
 
+/// It must exit with this code, and have all these words in its standard error.
+#[track_caller]
+pub fn assert_stops(command: &mut Command, code: i32, words: &[&str]) {
+    let output = command.output().unwrap();
+    let message = text(&output.stderr);
+    assert_eq!(output.status.code(), Some(code), "{message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{words:?} in {message}");
+}
+
 pub fn join_paths(paths: &[PathBuf]) -> OsString {
     std::env::join_paths(paths).unwrap()
 }
@@ -86,6 +95,13 @@ impl Fixture {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
+    }
+
+    /// Replaces the first `old`, which must be there.
+    pub fn edit(&self, relative: impl AsRef<Path>, old: &str, new: &str) {
+        let before = fs::read_to_string(self.path(&relative)).unwrap();
+        assert!(before.contains(old), "{old} in {before}");
+        self.write(relative, before.replacen(old, new, 1));
     }
 
     /// What the tests are compiled against.
@@ -158,7 +174,11 @@ impl Fixture {
     }
 
     pub fn saved_outcome(&self) -> Outcome {
-        serde_json::from_slice(&fs::read(self.path("mutabyte-report/mutabyte.json")).unwrap()).unwrap()
+        self.read_outcome("mutabyte-report/mutabyte.json")
+    }
+
+    pub fn read_outcome(&self, relative: impl AsRef<Path>) -> Outcome {
+        serde_json::from_slice(&fs::read(self.path(relative)).unwrap()).unwrap()
     }
 
     pub fn check(&self) -> Outcome {
