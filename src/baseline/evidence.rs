@@ -23,6 +23,16 @@ pub struct Evidence {
     pub initializers: BTreeSet<usize>,
     /// It infects in code that a test ran only the first time.
     pub is_lazy: bool,
+    /// The other nodes whose second run met it differently from their first, as warm runs then may.
+    pub drifts_in: Vec<NodeId>,
+}
+
+/// How one node met one mutant.
+#[derive(Default)]
+struct Meeting {
+    infects: bool,
+    is_lazy: bool,
+    drifts: bool,
 }
 
 /// Reads a mutant's counters out of samples.
@@ -59,27 +69,22 @@ impl Gauges<'_> {
         self.result_of[mutant].is_some_and(|method| samples.into_iter().all(|sample| drops_all(method, sample)))
     }
 
-    /// For each mutant that the node reached: whether it infected, and whether only at first.
-    fn of_node(&self, node: &Node) -> Vec<(usize, bool, bool)> {
+    /// With each mutant that the node reached.
+    fn of_node(&self, node: &Node) -> Vec<(usize, Meeting)> {
         let mut reached: Vec<usize> =
             node.samples.iter().flatten().flat_map(|sample| self.reached_in(sample)).collect();
         reached.sort_unstable();
         reached.dedup();
-        let may_have_built = !node.changed_state.is_empty() || node.more_at_first().next().is_some();
         let judge = |mutant: usize| {
             if self.is_discarded(mutant, node.samples.iter().flatten()) {
-                return (mutant, false, false);
+                return (mutant, Meeting::default());
             }
             let [first, second, third, alone] =
                 [Pass::First, Pass::Second, Pass::Third, Pass::Alone].map(|pass| self.read(mutant, node.sample(pass)));
             // Randomness changes the counts from each run to the next; a cache only after the first.
-            // Threads that race lose a count now and then, so fewer visits alone show no cache.
-            let settles = first != second && second == third && (may_have_built || first.0 >= second.0);
-            (
-                mutant,
-                node.is_uneven || self.infected(mutant, first) || self.infected(mutant, alone),
-                settles && self.infected(mutant, first),
-            )
+            let is_lazy = first != second && second == third && self.infected(mutant, first);
+            let infects = node.is_uneven || self.infected(mutant, first) || self.infected(mutant, alone);
+            (mutant, Meeting { infects, is_lazy, drifts: first != second && !is_lazy })
         };
         reached.into_iter().map(judge).collect()
     }
@@ -103,9 +108,10 @@ impl Evidence {
         let mut all = vec![Self::default(); mutants.len()];
         let by_node: Vec<_> = probed.baseline.tree.nodes.par_iter().map(|node| gauges.of_node(node)).collect();
         for (node, reached) in by_node.into_iter().enumerate() {
-            for (mutant, infected, is_lazy) in reached {
+            for (mutant, Meeting { infects, is_lazy, drifts }) in reached {
                 all[mutant].reached_by.push(node);
-                all[mutant].infected.extend(infected.then_some(node));
+                all[mutant].infected.extend(infects.then_some(node));
+                all[mutant].drifts_in.extend(drifts.then_some(node));
                 all[mutant].is_lazy |= is_lazy;
             }
         }

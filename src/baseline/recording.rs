@@ -49,12 +49,6 @@ impl Sample {
         }
     }
 
-    /// The counters that are higher than in `other`, which a missing run counts as zero.
-    pub fn beyond<'s>(&'s self, other: Option<&'s Self>) -> impl Iterator<Item = usize> {
-        let counts = self.counts.iter().map(|&(counter, count)| (counter as usize, count));
-        counts.filter(move |&(counter, count)| count > other.map_or(0, |it| it.count(counter))).map(|entry| entry.0)
-    }
-
     fn add(&mut self, steps: u64, time: Duration, counts: Vec<(u32, u32)>, covered: Vec<u32>) {
         self.covered.extend(covered);
         self.steps += steps;

@@ -9,7 +9,6 @@ use super::constants::Readers;
 use super::footprint::Footprint;
 use super::recording::Sample;
 use super::{Footprints, Node, Probed, Tree};
-use crate::classfile::access;
 use crate::jvm::protocol::NodeId;
 use crate::project::Program;
 use crate::weave::Counters;
@@ -19,8 +18,9 @@ pub struct StaticFlow {
     /// By class: what its initialiser touched, and the tests that set it off.
     initializers: HashMap<usize, (Footprint, Vec<NodeId>)>,
     changed_by_tests: BTreeSet<usize>,
-    /// The steps and the time of all initialisers, which any test may have to take in fresh state.
-    pub initializer_steps: u64,
+    /// The steps that the suite took only once, in initialisers and to fill caches. In fresh state they may fall to any test.
+    pub one_time_steps: u64,
+    /// What all initialisers took.
     pub initializer_time: Duration,
 }
 
@@ -29,33 +29,6 @@ struct NodeState {
     changed: BTreeSet<usize>,
     /// It left something behind that no project class holds: a JDK setting, or a library's cache.
     changed_elsewhere: bool,
-    /// What a JDK setting, or a cache outside the project, now holds for any test to see.
-    cached: Option<Cached>,
-}
-
-/// What the project's code has made, and was not asked for again.
-struct Cached {
-    /// The static state that it was made from.
-    statics: BTreeSet<usize>,
-    /// It may have been made from anything else that the test had.
-    has_inputs: bool,
-}
-
-impl Cached {
-    fn by(node: &Node, program: &Program, footprints: &Footprints) -> Option<Self> {
-        let takes_nothing = |method: usize| {
-            let class = program.owner_of(method);
-            let lineage = program.lineage(class.file.name()).into_iter();
-            class.file.methods[method - class.first_method].descriptor.starts_with(b"()")
-                && lineage.flat_map(|above| &program.classes[above].file.fields).all(|field| field.is(access::STATIC))
-        };
-        let spared: Vec<usize> = node.more_at_first().filter(|&counter| counter < program.method_count).collect();
-        let touched = || spared.iter().map(|&method| &footprints.of_method[method]);
-        (!spared.is_empty()).then(|| Self {
-            statics: touched().flat_map(|touched| &touched.statics).copied().collect(),
-            has_inputs: touched().any(|touched| touched.reflects) || !spared.iter().copied().all(takes_nothing),
-        })
-    }
 }
 
 impl StaticFlow {
@@ -82,14 +55,10 @@ impl StaticFlow {
             let touched = touched_in(&mut node.samples.iter().flatten());
             let changed: BTreeSet<usize> =
                 node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
-            let changed_setting = node.changed_state.contains("");
-            let has_cached = node.is_uneven && !node.is_noisy && changed.is_empty();
-            let cached = if changed_setting {
-                Some(Cached { statics: BTreeSet::new(), has_inputs: true })
-            } else {
-                has_cached.then(|| Cached::by(node, program, footprints)).flatten()
-            };
-            NodeState { touched, changed, changed_elsewhere: changed_setting || has_cached, cached }
+            // State is checked after several tests at once, so a change that it never touched is a neighbour's.
+            let is_unexplained = node.is_uneven && !node.is_noisy && changed.is_disjoint(&touched.statics);
+            let changed_elsewhere = node.changed_state.contains("") || is_unexplained;
+            NodeState { touched, changed, changed_elsewhere }
         };
         let mut nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
         // The field decides which invocations there are, so it is their container that reads it.
@@ -98,12 +67,13 @@ impl StaticFlow {
                 nodes[container].touched.reflects = true;
             }
         }
+        let initializer_steps = probed.initializers.iter().map(|initializer| initializer.sample.steps);
         Self {
             changed_by_tests: nodes.iter().flat_map(|node| &node.changed).copied().collect(),
             nodes,
             initializers,
             initializer_time: probed.initializers.iter().map(|initializer| initializer.sample.time).sum(),
-            initializer_steps: probed.initializers.iter().map(|initializer| initializer.sample.steps).sum(),
+            one_time_steps: initializer_steps.chain(probed.baseline.tree.nodes.iter().map(Node::one_time_steps)).sum(),
         }
     }
 
@@ -159,7 +129,7 @@ impl StaticFlow {
                 if is_tainted || initialized == class {
                     if touched.changes_jvm
                         || touched.tells_library
-                        || triggers.iter().any(|&trigger| self.nodes[trigger].cached.is_some())
+                        || triggers.iter().any(|&trigger| self.nodes[trigger].changed_elsewhere)
                     {
                         return None;
                     }
@@ -171,10 +141,7 @@ impl StaticFlow {
                 }
             }
             for reader in self.readers(&tainted.clone()).chain(nodes.iter().copied()) {
-                let is_tainted = |cached: &Cached| {
-                    cached.has_inputs || cached.statics.contains(&class) || !cached.statics.is_disjoint(&tainted)
-                };
-                if self.nodes[reader].cached.as_ref().is_some_and(is_tainted) {
+                if self.nodes[reader].changed_elsewhere {
                     return None;
                 }
                 tainted.extend(&self.nodes[reader].changed);

@@ -1,4 +1,4 @@
-//! Where a test's two runs differ, a third tells a cache from randomness. Slow tests get one only if they need it.
+//! Where a test's two runs differ, a third tells a cache from randomness. A slow test whose runs agree sits it out.
 
 use std::collections::BTreeSet;
 
@@ -16,23 +16,13 @@ pub(super) fn spared(nodes: &[Observed], ignored: &BTreeSet<u32>) -> Option<Vec<
             && node.kind == NodeKind::Test
             && node.parent.is_some_and(|parent| nodes[parent].kind == NodeKind::Transparent)
             && run(node, Pass::Second).is_some_and(|second| second.time > SLOW)
-            && (!is_uneven(node) || is_plainly_random(node))
+            && !is_uneven(node)
     };
-    let (spared, others): (Vec<_>, Vec<_>) = nodes.iter().partition(is_spared);
-    others.into_iter().any(is_uneven).then(|| spared.into_iter().map(|node| node.id.clone()).collect())
+    nodes.iter().any(is_uneven).then(|| nodes.iter().filter(is_spared).map(|node| node.id.clone()).collect())
 }
 
 fn run(node: &Observed, pass: Pass) -> Option<&Sample> {
     node.samples[pass as usize].as_ref()
-}
-
-/// No cache explains it: it changed no static state, and its second run did all that the first did, some of it more often.
-fn is_plainly_random(node: &Observed) -> bool {
-    run(node, Pass::First).zip(run(node, Pass::Second)).is_some_and(|(first, second)| {
-        node.changed_state.is_empty()
-            && first.counts.iter().all(|entry| second.count(entry.0 as usize) > 0)
-            && second.beyond(Some(first)).any(|counter| first.count(counter) > 0)
-    })
 }
 
 #[cfg(test)]
@@ -68,28 +58,17 @@ mod tests {
     }
 
     #[test]
-    fn a_slow_test_that_is_even_or_plainly_random_does_not_run_again() {
-        let slow = || [test("slow, even", &[5], &[5]), test("slow, random", &[90, 12], &[80, 20])];
-        assert_eq!(spared_in(plain(), slow()), None);
-        let with_cache = slow().into_iter().chain([test("quick, even", &[1], &[1]), test("lazy", &[1, 1], &[1, 0])]);
-        assert_eq!(spared_in(plain(), with_cache).unwrap(), ["slow, even", "slow, random"]);
-    }
-
-    #[test]
-    fn a_slow_test_runs_again_if_a_cache_could_explain_it() {
-        let writer = Observed { changed_state: ["Memo".into()].into(), ..test("slow", &[90, 12], &[80, 20]) };
-        let has_first_only_code = test("slow", &[90, 12, 1], &[80, 20, 0]);
-        let only_saves_work = test("slow", &[90, 12], &[80, 12]);
-        let gains_a_branch = test("slow", &[90, 0], &[80, 1]);
-        for suspect in [writer, has_first_only_code, only_saves_work, gains_a_branch] {
-            assert_eq!(spared_in(plain(), [suspect]), Some(vec![]));
-        }
+    fn only_a_slow_test_whose_runs_agree_is_left_out() {
+        let even = || [test("slow, even", &[5], &[5]), test("quick, even", &[1], &[1])];
+        assert_eq!(spared_in(plain(), even()), None);
+        let with_uneven = even().into_iter().chain([test("slow, random and cached", &[90, 12, 2], &[80, 20, 1])]);
+        assert_eq!(spared_in(plain(), with_uneven).unwrap(), ["slow, even"]);
     }
 
     #[test]
     fn no_test_is_left_out_of_a_class_that_may_notice() {
         for class in [node("class", NodeKind::Atomic, &[1], &[1]), node("class", NodeKind::Transparent, &[2], &[1])] {
-            assert_eq!(spared_in(class, [test("slow", &[90, 12], &[80, 20])]), Some(vec![]));
+            assert_eq!(spared_in(class, [test("slow", &[5], &[5]), test("lazy", &[1], &[0])]), Some(vec![]));
         }
     }
 }

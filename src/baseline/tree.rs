@@ -104,10 +104,10 @@ impl Node {
         self.samples[pass as usize].as_ref()
     }
 
-    /// The counters that were higher in its first run than in its second, as filling a cache makes them.
-    pub(super) fn more_at_first(&self) -> impl Iterator<Item = usize> {
-        let first = self.sample(Pass::First).filter(|_| self.is_uneven);
-        first.into_iter().flat_map(|first| first.beyond(self.sample(Pass::Second)))
+    /// How many more steps its first run took than its second, as filling a cache makes it.
+    pub(super) fn one_time_steps(&self) -> u64 {
+        let runs = self.sample(Pass::First).zip(self.sample(Pass::Second));
+        runs.map_or(0, |(first, second)| first.steps.saturating_sub(second.steps))
     }
 
     /// Its first run in each JVM.
@@ -245,6 +245,11 @@ impl Tree {
     /// The node, then its containers.
     pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// Whether `outer` is `inner`, or a container of it.
+    pub fn holds(&self, outer: NodeId, inner: NodeId) -> bool {
+        self.lineage(inner).any(|node| node == outer)
     }
 
     /// The node, then all below it.

@@ -30,7 +30,11 @@ fn counters(sample: &Sample) -> impl Iterator<Item = usize> {
 /// Randomness changes the counts from each run to the next; a cache only after the first.
 fn lazy_counters(node: &Node) -> impl Iterator<Item = usize> {
     let count = |pass, counter| node.sample(pass).map_or(0, |sample| sample.count(counter));
-    node.more_at_first().filter(move |&counter| count(Pass::Second, counter) == count(Pass::Third, counter))
+    let first = node.sample(Pass::First).filter(|_| node.is_uneven).into_iter().flat_map(|sample| &sample.counts);
+    first.map(|entry| entry.0 as usize).filter(move |&counter| {
+        let second = count(Pass::Second, counter);
+        count(Pass::First, counter) > second && second == count(Pass::Third, counter)
+    })
 }
 
 impl Usage {

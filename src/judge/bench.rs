@@ -80,7 +80,6 @@ struct Jvm {
     forms: HashMap<usize, usize>,
     /// `None` once the warm state is spoiled.
     warm: Option<Slot>,
-
     /// The one mutant that the fresh loader has a switch for. An unmutated trial keeps the last, to be switched on again.
     fresh_mutant: Option<usize>,
     loaders: usize,
@@ -255,7 +254,6 @@ impl Jvm {
             described: HashSet::new(),
             forms: HashMap::new(),
             warm: Some(Slot::Application),
-
             fresh_mutant: None,
             loaders: 0,
         }

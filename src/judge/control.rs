@@ -29,7 +29,8 @@ impl Judge<'_> {
 
     /// Whether the launches pass unmutated now, and have done so `runs` times. If not, learns why.
     pub(super) fn control(&mut self, rung: Rung, launches: &[Launch], runs: usize) -> Result<bool> {
-        let (place, limits) = (Place::of(rung, false), limits::patient(self.case.settings.timeout, self.tree.warm_up));
+        let (place, limits) =
+            (Place::of(rung, false), limits::patient(self.case.settings.timeout, self.case.warm_up()));
         let mut needed = runs.saturating_sub(self.knowledge.passes(rung, launches));
         // Known to work in a new loader, it only has to show that the world outside is as it was.
         if needed == 0 && rung == Rung::Loader && !self.tree.nodes[launches[0].selected[0]].needs_fresh {

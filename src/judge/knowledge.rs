@@ -114,7 +114,9 @@ impl<'a> Knowledge<'a> {
     /// `test` ran alone in a new loader, and `node` failed without a mutant: the test, or a container of it.
     pub fn fails_alone(&self, test: NodeId, node: NodeId, failure: String) {
         self.fails_on(Rung::Loader, test, failure);
-        self.learned().whole_when_fresh.extend(self.tree.lineage(test).skip(1).find(|&above| above == node));
+        if node != test && self.tree.holds(node, test) {
+            self.learned().whole_when_fresh.insert(node);
+        }
     }
 
     pub fn set_aside(&self, node: NodeId, defect: Defect, failure: String) {
@@ -133,11 +135,10 @@ impl<'a> Knowledge<'a> {
 
     /// A broken test that these tests hold, or lie in.
     pub fn broken_among(&self, tests: &[NodeId]) -> Option<NodeId> {
-        let holds = |outer: NodeId, inner: NodeId| self.tree.lineage(inner).any(|node| node == outer);
         let learned = self.learned();
         let mut broken =
             learned.set_aside.iter().filter(|(_, (defect, _))| *defect == Defect::Broken).map(|(&node, _)| node);
-        broken.find(|&broken| tests.iter().any(|&test| holds(test, broken) || holds(broken, test)))
+        broken.find(|&broken| tests.iter().any(|&test| self.tree.holds(test, broken) || self.tree.holds(broken, test)))
     }
 
     /// The nodes that are set aside, and all below them.

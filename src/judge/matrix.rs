@@ -123,10 +123,9 @@ impl Judge<'_> {
             if let Some(Setback { node, ending, .. }) = kill.take() {
                 // A test that does not end by itself keeps those that run with it from being tried.
                 let is_obstacle = ending != Ending::Failed || self.known_killers.contains(&node);
-                let holds_obstacle =
-                    |test: NodeId| is_obstacle && tree.lineage(node).skip(1).any(|above| above == test);
+                let holds_obstacle = |test: NodeId| is_obstacle && test != node && tree.holds(test, node);
                 verdict.untried.extend(waiting.iter().map(|&(_, test)| test).filter(|&test| holds_obstacle(test)));
-                waiting.retain(|&(_, test)| !holds_obstacle(test) && !tree.lineage(test).any(|above| above == node));
+                waiting.retain(|&(_, test)| !holds_obstacle(test) && !tree.holds(node, test));
                 self.known_killers.push(node);
                 hangs += usize::from(is_obstacle);
             }

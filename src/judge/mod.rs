@@ -28,6 +28,7 @@ use crate::project::Program;
 use crate::weave::{Soloist, Woven};
 use bench::{Bench, Switch, Workshop};
 use knowledge::Knowledge;
+use limits::WarmUp;
 pub use reference::verify;
 use rules::Judge;
 
@@ -273,6 +274,10 @@ fn share_out<L: Send, T: Send>(
 }
 
 impl Case<'_> {
+    fn warm_up(&self) -> WarmUp {
+        WarmUp { time: self.planner.warm_up_time(), steps: self.planner.flow.one_time_steps }
+    }
+
     /// `None` if the mutant could not be woven.
     fn switch(&self, mutant: usize) -> Option<Switch<'_>> {
         Some(Switch { number: mutant, program: self.program, forms: &self.woven.placements[mutant].as_ref()?.forms })

@@ -262,12 +262,8 @@ impl<'a> Judge<'a> {
     pub(super) fn prepare(&self, stage: Stage, is_patient: bool, needs_application: bool) -> Attempt {
         let place = Place::of(stage.rung, needs_application);
         let is_patient = is_patient || stage.rung >= Rung::LoaderInOrder;
-        let (timeout, warm_up) = (self.case.settings.timeout, self.tree.warm_up);
-        let limits = if is_patient {
-            limits::patient(timeout, warm_up)
-        } else {
-            limits::hasty(timeout, warm_up, self.case.planner.flow.initializer_steps)
-        };
+        let (timeout, warm_up) = (self.case.settings.timeout, self.case.warm_up());
+        let limits = if is_patient { limits::patient(timeout, warm_up) } else { limits::hasty(timeout, warm_up) };
         let limits = if place == Place::NewJvm { limits } else { limits::with_early_clock(limits, warm_up) };
         Attempt { launches: launches(self.tree, &stage), stage, place, limits, is_patient }
     }

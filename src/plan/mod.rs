@@ -10,7 +10,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use crate::baseline::{
-    Evidence, FocalTests, Footprint, Footprints, Probed, StaticFlow, Survey, Tree, readers_of_constants,
+    Evidence, FocalTests, Footprint, Footprints, Node, Probed, StaticFlow, Survey, Tree, readers_of_constants,
 };
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
@@ -23,7 +23,6 @@ pub use launches::{alone, isolate, launches};
 const LAUNCH_COST: Duration = Duration::from_micros(300);
 /// Beyond this many candidates, reading each one's name costs more than it saves.
 const MAX_NAMES_READ: usize = 1000;
-
 /// How long the likeliest killers get ahead of a stage that runs them anyway: in a new loader, and warm.
 const QUICK_TRY: Duration = Duration::from_millis(30);
 const WARM_TRY: Duration = Duration::from_millis(100);
@@ -134,12 +133,20 @@ impl<'a> Planner<'a> {
             || evidence.reached_by.iter().any(|&node| self.tree.nodes[node].is_usable() && !is_flaky(node))
     }
 
+    /// What fresh state may cost the first test in it: the longest start-up of a test, and all initialisers.
+    pub fn warm_up_time(&self) -> Duration {
+        self.tree.warm_up + self.flow.initializer_time
+    }
+
     /// Whether running `unit` must execute the mutant, unless a cache answers in its place.
     pub fn always_reaches(&self, mutant: usize, unit: NodeId) -> bool {
-        let related = |node: NodeId| {
-            self.tree.lineage(node).any(|above| above == unit) || self.tree.lineage(unit).any(|above| above == node)
-        };
-        self.evidence[mutant].reached_by.iter().any(|&node| !self.tree.nodes[node].is_noisy && related(node))
+        self.run_by(unit, &self.evidence[mutant].reached_by).any(|node| !node.is_noisy)
+    }
+
+    /// Those of `nodes` that run when `unit` does: its containers, itself, and all below it.
+    fn run_by(&self, unit: NodeId, nodes: &[NodeId]) -> impl Iterator<Item = &Node> {
+        let nodes = nodes.iter().filter(move |&&node| self.tree.holds(unit, node) || self.tree.holds(node, unit));
+        nodes.map(|&node| &self.tree.nodes[node])
     }
 
     /// A rough cost of judging the mutant, were it to survive.
@@ -148,8 +155,8 @@ impl<'a> Planner<'a> {
         let evidence = &self.evidence[mutant];
         let cost =
             |nodes: &[NodeId]| nodes.iter().map(|&node| self.tree.nodes[node].cost + LAUNCH_COST).sum::<Duration>();
-        let readers = evidence.is_run_once().then(|| FRESH_STATE + cost(&self.readers(mutant)));
-        cost(&evidence.infected) + readers.unwrap_or_default()
+        let infected = cost(&evidence.infected);
+        if evidence.is_run_once() { FRESH_STATE + infected.max(cost(&self.readers(mutant))) } else { infected }
     }
 
     /// The smallest runnable parts of the suite that execute the mutant, likeliest first, and whether
@@ -239,7 +246,7 @@ impl<'a> Planner<'a> {
     /// and need not run again when the warm state turns out to be spoiled.
     fn outweigh_a_loader(&self, tests: &[NodeId]) -> bool {
         let slow = tests.iter().map(|&test| &self.tree.nodes[test]).filter(|test| test.is_slow());
-        slow.map(|test| test.cost).sum::<Duration>() > (self.tree.warm_up + self.flow.initializer_time) * 2
+        slow.map(|test| test.cost).sum::<Duration>() > self.warm_up_time() * 2
     }
 
     /// Of the tests that will run again in any case, drops those that do not fit in the budget.
@@ -260,11 +267,14 @@ impl<'a> Planner<'a> {
             if touched.is_empty() && !removes_call { Footprint::default() } else { self.footprints.below(change) };
         let is_key =
             matches!(self.program.classes[change.class].file.methods[change.method].name, b"hashCode" | b"equals");
+        let drifting = || self.run_by(killer, &self.evidence[mutant].drifts_in);
+        let is_near_all = is_key || drifting().next().is_some();
         let near = |class: &usize| {
-            is_key || below.statics.contains(class) || self.footprints.above(change).any(|above| above == *class)
+            is_near_all || below.statics.contains(class) || self.footprints.above(change).any(|above| above == *class)
         };
         let changing: BTreeSet<usize> = touched.into_iter().filter(near).collect();
-        let is_stateful = !changing.is_empty() || removes_call && below.tells_library;
+        let is_stateful =
+            !changing.is_empty() || removes_call && below.tells_library || drifting().any(|node| !node.is_noisy);
         if !is_stateful && initializers.is_empty() {
             return None;
         }

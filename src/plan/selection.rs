@@ -65,7 +65,7 @@ impl Planner<'_> {
             return from_unit.first() == Some(&unit);
         }
         let mut in_class = from_unit.iter().take_while(|&&test| test < self.tree.class_of(unit).nodes.end);
-        in_class.any(|&test| self.tree.lineage(test).any(|node| node == unit))
+        in_class.any(|&test| self.tree.holds(unit, test))
     }
 
     fn leaves_tests_out(&self) -> bool {

@@ -30,6 +30,12 @@ fn a_hang_of_few_dear_steps_does_not_wait_for_the_clock() {
 }
 
 #[test]
+fn an_initializers_steps_and_time_do_not_count_against_the_test_that_sets_it_off() {
+    let outcome = Fixture::new("dear_start", JUNIT4).run(&["--jobs=1", "--timeout=1"]);
+    assert_eq!(with_status(&outcome, Status::Killed).len(), 2);
+}
+
+#[test]
 fn a_wait_that_another_thread_will_end_is_no_deadlock() {
     Fixture::new("long_waits", JUNIT4).check();
 }
@@ -56,10 +62,8 @@ fn a_constants_mutant_meets_the_readers_of_that_constant() {
 }
 
 #[test]
-fn an_initializers_mutant_meets_every_test_only_if_an_outside_cache_may_hold_its_work() {
-    let outcome = Fixture::new("cached_outside", JUNIT4).check();
-    // The two tests that read its class, each at most twice, out of six.
-    assert!(with_status(&outcome, Status::Survived)[0].tests_run <= 4);
+fn an_initializers_mutant_meets_every_test_if_an_outside_cache_may_hold_its_work() {
+    Fixture::new("cached_outside", JUNIT4).check();
 }
 
 #[test]

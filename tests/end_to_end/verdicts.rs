@@ -79,6 +79,7 @@ fn spoiled_state_kills_no_later_mutant() {
 #[test]
 fn a_kill_does_not_rest_on_state_from_earlier_runs() {
     Fixture::new("leftover_state", JUNIT4).check();
+    Fixture::new("grown_state", JUNIT4).check();
 }
 
 #[test]

@@ -31,10 +31,14 @@ struct Uninfected {
     operands: Operands,
 }
 
+#[derive(Clone, Copy)]
 enum Rerun {
     Traces,
     Operands,
 }
+
+/// Traces go first, because the forms that watch operands count no steps.
+const RERUNS: [Rerun; 2] = [Rerun::Traces, Rerun::Operands];
 
 /// `judges` are the lanes for the rerun, if there is to be one.
 pub(super) fn explain(case: &Case, mut judges: Vec<Judge>, verdicts: &mut [Option<Verdict>]) -> Result<()> {
@@ -67,20 +71,26 @@ pub(super) fn explain(case: &Case, mut judges: Vec<Judge>, verdicts: &mut [Optio
     let budget =
         case.settings.explain_for.unwrap_or_else(|| case.started.elapsed().mul_f64(SHARE_OF_RUN).max(MIN_BUDGET));
     judges.sort_by_key(|judge| !judge.bench.is_warm());
-    let warm = judges.iter().filter(|judge| judge.bench.is_warm()).count();
-    judges.truncate(if budget.is_zero() { 0 } else { warm.clamp(usize::from(budget >= COLD_START), 2) });
+    let warm_lanes = judges.iter().filter(|judge| judge.bench.is_warm()).count();
+    let lanes = match warm_lanes {
+        _ if budget.is_zero() => 0,
+        0 => usize::from(budget >= COLD_START),
+        _ => warm_lanes.min(RERUNS.len()),
+    };
+    judges.truncate(lanes);
     let verdicts = Mutex::new(verdicts);
     let improve = |mutant: usize, explanation| {
         if let Some(verdict) = &mut verdicts.lock().unwrap_or_else(PoisonError::into_inner)[mutant] {
             verdict.explanation = Some(explanation);
         }
     };
-    let (start, lanes) = (Instant::now(), judges.len() as u32);
-    let share = |is_shared: bool| start + if is_shared { budget / 2 } else { budget };
-    // Traces go first, because the forms that watch operands count no steps.
-    let result = share_out(judges, vec![Rerun::Traces, Rerun::Operands], |judge, rerun| match rerun {
-        Rerun::Traces => judge.trace(&infected, share(!uninfected.is_empty()), &improve),
-        Rerun::Operands => judge.watch_operands(&uninfected, share(lanes > 1 && !infected.is_empty()), &improve),
+    let (halfway, end) = (Instant::now() + budget / 2, Instant::now() + budget);
+    // Each gets half the budget, or what the other leaves.
+    let traces_end = if uninfected.is_empty() { end } else { halfway };
+    let operands_end = if infected.is_empty() || lanes == 1 { end } else { halfway };
+    let result = share_out(judges, RERUNS.to_vec(), |judge, rerun| match rerun {
+        Rerun::Traces => judge.trace(&infected, traces_end, &improve),
+        Rerun::Operands => judge.watch_operands(&uninfected, operands_end, &improve),
     });
     result.or_else(|error| if is_ours(&error) { Ok(()) } else { Err(error) })
 }
@@ -94,8 +104,7 @@ impl Judge<'_> {
     /// Whether all the tests ran in warm state, and passed.
     fn rerun(&mut self, mutant: Option<Switch>, tests: &[NodeId]) -> Result<bool> {
         let launches = launches(self.tree, &Stage::new(Rung::Warm, tests.to_vec()));
-        let limits =
-            limits::hasty(self.case.settings.timeout, self.tree.warm_up, self.case.planner.flow.initializer_steps);
+        let limits = limits::hasty(self.case.settings.timeout, self.case.warm_up());
         let report = self.run(Place::Warm, mutant, limits, &launches)?;
         Ok(report.setback.is_none() && report.missing.is_empty())
     }

@@ -10,7 +10,10 @@ public final class Probes {
     /** Volatile, or the JIT would hoist the switch out of loops. */
     public static volatile int activeMutant = NO_MUTANT;
 
-    /** Final, so that the JIT knows where each counter lies. */
+    /**
+     * Final, so that the JIT knows where each counter lies. So nothing may use this class before
+     * the server is configured.
+     */
     static final int[] counts = new int[Server.counterCount];
 
     static boolean reached;
