@@ -27,7 +27,7 @@ pub struct StaticFlow {
 struct NodeState {
     touched: Footprint,
     changed: BTreeSet<usize>,
-    /// It left something behind that no project class holds: a JDK setting, or a library's cache.
+    /// It may have left something behind that no project class holds: a JDK setting, or a library's cache.
     changed_elsewhere: bool,
 }
 
@@ -55,9 +55,9 @@ impl StaticFlow {
             let touched = touched_in(&mut node.samples.iter().flatten());
             let changed: BTreeSet<usize> =
                 node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
-            // State is checked after several tests at once, so a change that it never touched is a neighbour's.
-            let is_unexplained = node.is_uneven && !node.is_noisy && changed.is_disjoint(&touched.statics);
-            let changed_elsewhere = node.changed_state.contains("") || is_unexplained;
+            // It filled a cache. Even if it changed a static field too, nothing shows that the cache is there.
+            let has_cached = node.is_uneven && !node.is_noisy;
+            let changed_elsewhere = node.changed_state.contains("") || has_cached;
             NodeState { touched, changed, changed_elsewhere }
         };
         let mut nodes: Vec<NodeState> = probed.baseline.tree.nodes.par_iter().map(state_of).collect();
@@ -67,12 +67,18 @@ impl StaticFlow {
                 nodes[container].touched.reflects = true;
             }
         }
-        let initializer_steps = probed.initializers.iter().map(|initializer| initializer.sample.steps);
+        // An initialiser runs in each of the baseline's JVMs, but only once in any state.
+        let mut dearest: HashMap<&str, (u64, Duration)> = HashMap::new();
+        for initializer in &probed.initializers {
+            let (steps, time) = dearest.entry(&initializer.class).or_default();
+            (*steps, *time) = (initializer.sample.steps.max(*steps), initializer.sample.time.max(*time));
+        }
+        let initializer_steps = dearest.values().map(|&(steps, _)| steps);
         Self {
             changed_by_tests: nodes.iter().flat_map(|node| &node.changed).copied().collect(),
             nodes,
             initializers,
-            initializer_time: probed.initializers.iter().map(|initializer| initializer.sample.time).sum(),
+            initializer_time: dearest.values().map(|&(_, time)| time).sum(),
             one_time_steps: initializer_steps.chain(probed.baseline.tree.nodes.iter().map(Node::one_time_steps)).sum(),
         }
     }

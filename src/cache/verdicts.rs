@@ -26,6 +26,7 @@ pub struct KeptVerdict {
     rung: Option<Rung>,
     tests_run: usize,
     by_accident: bool,
+    is_by_loader: bool,
     /// As JSON, since its layout needs a format that describes itself.
     explanation: String,
     killer: Option<NodeName>,
@@ -118,6 +119,7 @@ impl Witnesses {
             rung: verdict.rung,
             tests_run: verdict.tests_run,
             by_accident: verdict.by_accident,
+            is_by_loader: verdict.is_by_loader,
             explanation: serde_json::to_string(&verdict.explanation).ok()?,
             killer: verdict.killer.as_ref().map(name),
             killers: verdict.killers.iter().map(name).collect(),
@@ -138,6 +140,7 @@ impl Witnesses {
             time: Duration::ZERO,
             explanation: serde_json::from_str(&kept.explanation).ok()?,
             by_accident: kept.by_accident,
+            is_by_loader: kept.is_by_loader,
             killers: nodes(&kept.killers)?,
             untried: nodes(&kept.untried)?,
             is_reused: true,

@@ -101,6 +101,6 @@ impl Judge<'_> {
     }
 }
 
-fn is_failure(setback: &Setback) -> bool {
+pub(super) fn is_failure(setback: &Setback) -> bool {
     matches!(setback.ending, Ending::Failed | Ending::Died)
 }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use super::bench::{Bench, Place, Switch, Trial};
+use super::confirm::is_failure;
 use super::knowledge::Knowledge;
 use super::{Case, Verdict, limits};
 use crate::baseline::Tree;
@@ -234,9 +235,17 @@ impl<'a> Judge<'a> {
         let Some(tests) = company.filter(|_| hearing.last.rung < Rung::LoaderInOrder) else { return Ok(true) };
         let admitted = self.knowledge.admit(Stage::new(Rung::Loader, tests.clone())).0;
         let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
-        let attempt = self.prepare(Stage::new(rung, tests), false, false);
+        let attempt = self.prepare(Stage::new(rung, tests), is_failure(kill), false);
+        let Attempt { place, limits, launches, .. } = attempt;
         hearing.rung = hearing.rung.max(Some(rung));
-        Ok(self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?.setback.is_some())
+        if self.knowledge.passes(rung, &launches) == 0 {
+            // If they fail there without the mutant, only the suite's order can tell.
+            if self.run(place, None, limits, &launches)?.setback.is_some() {
+                return Ok(false);
+            }
+            self.knowledge.passed(rung, &launches);
+        }
+        Ok(self.run(place, Some(hearing.switch), limits, &launches)?.setback.is_some())
     }
 
     /// Works through the agenda, up to a confirmed detection.

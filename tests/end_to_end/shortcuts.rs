@@ -31,8 +31,14 @@ fn a_hang_of_few_dear_steps_does_not_wait_for_the_clock() {
 
 #[test]
 fn an_initializers_steps_and_time_do_not_count_against_the_test_that_sets_it_off() {
-    let outcome = Fixture::new("dear_start", JUNIT4).run(&["--jobs=1", "--timeout=1"]);
+    let outcome = Fixture::new("dear_start", JUNIT4).run(&["--jobs=1", "--timeout=1", "--target-classes=Tables"]);
     assert_eq!(with_status(&outcome, Status::Killed).len(), 2);
+}
+
+#[test]
+fn a_tests_own_cpu_time_does_not_make_a_slow_mutant_a_hang() {
+    let outcome = Fixture::new("dear_test", JUNIT4).run(&["--operators=MATH"]);
+    assert_eq!(with_status(&outcome, Status::Survived).len(), 1);
 }
 
 #[test]

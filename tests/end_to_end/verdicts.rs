@@ -80,6 +80,7 @@ fn spoiled_state_kills_no_later_mutant() {
 fn a_kill_does_not_rest_on_state_from_earlier_runs() {
     Fixture::new("leftover_state", JUNIT4).check();
     Fixture::new("grown_state", JUNIT4).check();
+    Fixture::new("grown_in_one_loader", JUNIT4).check();
 }
 
 #[test]
@@ -98,7 +99,9 @@ fn a_test_that_fails_in_some_loaders_kills_nothing() {
     let fixture = Fixture::new("differs_by_loader", JUNIT4);
     let outcome = fixture.check();
     assert!(outcome.tests_set_aside.is_empty());
-    assert_eq!(fixture.run(&["--jobs=1", "--reverse-order", "--no-cache"]).score.detected, outcome.score.detected);
+    let reversed = fixture.run(&["--jobs=1", "--reverse-order", "--no-cache"]);
+    assert_eq!(reversed.score.detected, outcome.score.detected);
+    assert!(reversed.mutants.iter().any(|mutant| mutant.state == Some(State::NewJvm)), "no loader failed");
 }
 
 #[test]

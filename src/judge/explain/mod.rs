@@ -85,7 +85,7 @@ pub(super) fn explain(case: &Case, mut judges: Vec<Judge>, verdicts: &mut [Optio
         }
     };
     let (halfway, end) = (Instant::now() + budget / 2, Instant::now() + budget);
-    // Each gets half the budget, or what the other leaves.
+    // Each gets half the budget, or all of it if the other has no work. On one lane the second gets what is left.
     let traces_end = if uninfected.is_empty() { end } else { halfway };
     let operands_end = if infected.is_empty() || lanes == 1 { end } else { halfway };
     let result = share_out(judges, RERUNS.to_vec(), |judge, rerun| match rerun {

@@ -219,7 +219,7 @@ final class Trial implements State.Job, Driver.Listener {
                 stepFactor == 0 ? Fuel.UNLIMITED : node.steps * 2,
                 stepFactor == 0 ? Fuel.UNLIMITED : node.steps * stepFactor + stepSlack,
                 stepCeiling,
-                cpuNanos);
+                node.nanos * clockFactor + cpuNanos);
         if (!oneClock) {
             deadline = System.nanoTime() + node.nanos * clockFactor + clockSlackNanos;
         }
