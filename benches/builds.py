@@ -1,7 +1,5 @@
 """Times Commons CLI through each build plugin, and through Pitest's."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import subprocess

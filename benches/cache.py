@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Times reruns with the cache: unchanged, and after an edit to one method."""
 
-from __future__ import annotations
-
 import random
 import shutil
 import statistics

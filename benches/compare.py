@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Runs Mutabyte and Pitest on the corpus, and prints their costs and where they differ."""
 
-from __future__ import annotations
-
 import argparse
 import re
 import statistics

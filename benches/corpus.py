@@ -1,7 +1,5 @@
 """Downloads and lays out the benchmark corpus, and Pitest, under benches/downloads."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -13,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 DOWNLOADS = Path(__file__).resolve().parent / "downloads"
-DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1"
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0"
 PITEST_VERSION = "1.30.2"
 PITEST_JUNIT5_VERSION = "1.2.3"
 PITEST = f"org.pitest:pitest-command-line:{PITEST_VERSION}"

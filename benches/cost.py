@@ -1,7 +1,5 @@
 """Measures what a command costs, over its whole process tree."""
 
-from __future__ import annotations
-
 import ctypes
 import json
 import os

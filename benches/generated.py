@@ -1,7 +1,5 @@
 """Generates projects of any size, whose classes are alike but for their constants."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from corpus import JUPITER, Subject, compile_project, resolve

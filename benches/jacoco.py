@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Measures corpus projects with JaCoCo and with Mutabyte, and prints each method that differs."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

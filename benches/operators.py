@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Checks the operators on the corpus: against Pitest's ALL, against the tests, and for speed."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Times what each plugin adds to its build tool and the engine. Run plugins/release first."""
 
-from __future__ import annotations
-
 import shutil
 import statistics
 import subprocess

@@ -1,7 +1,5 @@
 """Maven projects: Commons CLI made into one again, and any one made into a subject."""
 
-from __future__ import annotations
-
 import shutil
 import zipfile
 from dataclasses import replace

@@ -10,8 +10,6 @@ growth   a generated project, and one of ten times the size
 demo     the demo
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace

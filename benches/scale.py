@@ -1,7 +1,5 @@
 """Times Mutabyte alone, with its default reports: on a large project, a growing one, and the demo."""
 
-from __future__ import annotations
-
 import argparse
 import statistics
 from dataclasses import replace

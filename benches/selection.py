@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Runs corpus projects under each --selection, and prints tests run, time and kills lost."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,8 +1,6 @@
 #!/usr/bin/env python3
 """Runs projects whole and in shards. Prints CPU times, and whether the merged verdicts are the whole run's."""
 
-from __future__ import annotations
-
 import resource
 import shutil
 import subprocess

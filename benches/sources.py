@@ -1,7 +1,5 @@
 """Times LittleDarwin and universalmutator, which build and test once per mutant, on a sample."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import random

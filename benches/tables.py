@@ -1,7 +1,5 @@
 """Prints results as Markdown tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 

@@ -1,7 +1,5 @@
 """Runs Pitest or Mutabyte on a subject."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import defaultdict

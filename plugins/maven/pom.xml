@@ -19,6 +19,7 @@
   </prerequisites>
 
   <properties>
+    <!-- The plugin runs in its users' builds, on JDK 8 too. -->
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -27,19 +28,20 @@
     <dependency>
       <groupId>org.apache.maven</groupId>
       <artifactId>maven-core</artifactId>
-      <version>3.9.16</version>
+      <version>3.10.3</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.maven.plugin-tools</groupId>
       <artifactId>maven-plugin-annotations</artifactId>
-      <version>3.15.1</version>
+      <version>3.16.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.codehaus.plexus</groupId>
       <artifactId>plexus-utils</artifactId>
-      <version>3.6.0</version>
+      <!-- The line that Maven 3 ships: 4 has no Xpp3Dom. -->
+      <version>3.8.0</version>
       <scope>compile</scope>
     </dependency>
   </dependencies>
@@ -49,7 +51,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.13.0</version>
+        <version>3.16.0</version>
         <configuration>
           <compileSourceRoots>
             <root>${project.basedir}/src/main/java</root>
@@ -70,18 +72,18 @@
       </plugin>
       <plugin>
         <artifactId>maven-plugin-plugin</artifactId>
-        <version>3.15.1</version>
+        <version>3.16.0</version>
         <configuration>
           <goalPrefix>mutabyte</goalPrefix>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
-        <version>3.1.3</version>
+        <version>3.2.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-deploy-plugin</artifactId>
-        <version>3.1.3</version>
+        <version>3.2.0</version>
       </plugin>
     </plugins>
   </build>

@@ -15,7 +15,7 @@ digest() {
 build() {
     cd "$GITHUB_ACTION_PATH"
     # The project's JDK may be too old to compile the agent. GitHub's images name the others that they have.
-    JAVA_HOME=${JAVA_HOME_17_X64:-${JAVA_HOME:-}} cargo install --locked --force --path . --root "$home" --target-dir "$home/target"
+    JAVA_HOME=${JAVA_HOME_25_X64:-${JAVA_HOME:-}} cargo install --locked --force --path . --root "$home" --target-dir "$home/target"
 }
 
 judge() {

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
-          java-version: 17
+          java-version: 25
       - uses: OWNER/mutabyte@COMMIT
         with:
           shard: ${{ matrix.number }}/${{ strategy.job-total }}

@@ -43,7 +43,7 @@ impl Store {
         fs::create_dir_all(&folder)?;
         let lock = File::create(folder.join("lock"))?;
         lock.lock()?;
-        let bytes = postcard::to_stdvec(&update(self.read()))?;
+        let bytes = postcard::to_vec(&update(self.read()))?;
         let unfinished = folder.join("unfinished");
         let mut file = File::create(&unfinished)?;
         file.write_all(self.checksum(&bytes).as_bytes())?;

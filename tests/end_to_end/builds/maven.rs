@@ -160,7 +160,7 @@ fn commons_projects_run_with_their_published_poms() {
         let project = Project::empty(Tool::Maven);
         fs::create_dir(project.path("")).unwrap();
         let download = |suffix: &str| {
-            let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy";
+            let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy";
             let folder = project.path(&format!("../{suffix}"));
             succeed(
                 project

@@ -61,7 +61,7 @@ pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
         let pom = listing.with_extension("pom");
         let header = "<modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>test</artifactId><version>1</version>";
         fs::write(&pom, format!("<project>{header}<dependencies>{dependencies}</dependencies></project>")).unwrap();
-        let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath";
+        let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath";
         succeed(Command::new("mvn").args(["-q", "-B", goal, "-f"]).arg(pom).arg(format!("-Dmdep.outputFile={}", listing.display())));
         read().unwrap()
     })
