@@ -161,7 +161,7 @@ impl Baseline {
 
         // The first JVM would keep its ports and its changes to files from the retries.
         let worker =
-            Some(worker).filter(|_| runner.is_fit && runner.recordings.classes_where(Suite::has_failure).is_empty());
+            (runner.is_fit && runner.recordings.classes_where(Suite::has_failure).is_empty()).then_some(worker);
         runner.retry_failures()?;
         Ok(Probed { worker, ..runner.finish(&cached_by_jdk)? })
     }

@@ -72,7 +72,7 @@ impl<'c> Digest<'c> {
         for (name, skipped) in INDEX_LISTS {
             let indexes = file.attribute(attributes, name).and_then(|data| data.get(skipped..)).unwrap_or_default();
             self.add(indexes.len());
-            indexes.chunks_exact(2).for_each(|index| self.constant(u16::from_be_bytes([index[0], index[1]]), 0));
+            indexes.as_chunks().0.iter().for_each(|&index| self.constant(u16::from_be_bytes(index), 0));
         }
         let results = [
             read(b"RuntimeVisibleAnnotations").map(|mut reader| self.annotations(&mut reader)),

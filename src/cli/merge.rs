@@ -73,7 +73,7 @@ pub fn merge(args: MergeArgs) -> Result<Exit> {
     let sources = outcome.modules.iter().flat_map(|module| &module.sources).map(|root| outcome.root.join(root));
     let projects = vec![Project { sources: sources.collect(), ..Project::default() }];
     create_output_directory(directory, &Build { projects, ..Build::default() })?;
-    let first = roll.0.values().next().map(|(path, _)| path.clone()).unwrap_or_default();
+    let first = roll.0.values().next().map_or_default(|(path, _)| path.clone());
     if let Some((path, _)) = roll.0.values().find(|(path, _)| is_same(path, &Format::Json.path_in(directory))) {
         return Err(bad_input!("the merged result would replace {}. Choose another --report-dir.", path.display()));
     }

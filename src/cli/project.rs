@@ -155,7 +155,7 @@ impl ProjectArgs {
             super::output::create_output_directory(&cache_dir, &build)?;
         }
         for project in &mut build.projects {
-            project.cache_dir = Some(cache_dir.clone()).filter(|_| !self.no_cache);
+            project.cache_dir = (!self.no_cache).then(|| cache_dir.clone());
             self.overrule(project)?;
             project.test_filter.set_up_classes = set_up_classes(project)?;
         }

@@ -121,7 +121,7 @@ impl Audit {
             self.claims.get(&id).filter(|claim| status != Status::Error && claim.is_detected() != status.is_detected());
         self.errors += usize::from(status == Status::Error);
         self.wrong += usize::from(contradicted.is_some());
-        let claim = contradicted.map(|claim| format!(", BUT THE RUN SAID {claim}")).unwrap_or_default();
+        let claim = contradicted.map_or_default(|claim| format!(", BUT THE RUN SAID {claim}"));
         let details = details.iter().map(|detail| format!("\n    {}", printable(detail))).collect::<Vec<_>>().concat();
         let _ = writeln!(stdout(), "{} [{id}]: {status}{claim}{details}", self.descriptions[&id]);
     }

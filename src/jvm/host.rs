@@ -232,7 +232,7 @@ unsafe extern "system" fn take_turn(env: *mut JNIEnv, _: jclass) -> jbyteArray {
 unsafe extern "system" fn save(env: *mut JNIEnv, _: jclass, paths: jbyteArray) -> jbyteArray {
     let save = |paths: &mut Reader| {
         let (path, moved_to) = (paths.text()?, paths.text()?);
-        let moved_to = Some(Path::new(&moved_to)).filter(|_| !moved_to.is_empty());
+        let moved_to = (!moved_to.is_empty()).then(|| Path::new(&moved_to));
         HOST.wait().journal().as_mut().context("it is not this worker's turn")?.save(Path::new(&path), moved_to)
     };
     unsafe { error_to_java(env, save(&mut Reader::new(&from_java(env, paths)))) }

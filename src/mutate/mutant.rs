@@ -73,7 +73,7 @@ impl Mutant {
         let copies = self.copies.iter().filter(|copy| (copy.class, copy.method) == (class, body.index));
         let mut edits: Vec<Edit> = copies.map(|copy| copy.edit.clone()).collect();
         for &site in self.sites.iter().filter(|_| (self.class, self.method) == (class, body.index)) {
-            edits.extend(Edit::all_of(self.mutation(body, site)?, Some(site).filter(|_| !self.operator.is_at_entry())));
+            edits.extend(Edit::all_of(self.mutation(body, site)?, (!self.operator.is_at_entry()).then_some(site)));
         }
         if !self.copies.is_empty() {
             // All places share two counters, which must mean the same in each.

@@ -152,7 +152,7 @@ impl Gates {
 
 impl fmt::Display for Miss<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let within = |place: &Option<String>| place.as_ref().map(|place| format!(" in {place}")).unwrap_or_default();
+        let within = |place: &Option<String>| place.as_ref().map_or_default(|place| format!(" in {place}"));
         match self {
             Self::Below { place, measure, actual, minimum, .. } => {
                 let name = match measure {

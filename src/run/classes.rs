@@ -69,8 +69,7 @@ impl<'a> Executed<'a> {
                     tests: self.tests_at(number),
                     focal_tests: self
                         .tests
-                        .map(|(roster, focal)| roster.set_of(focal.of(number).iter().copied()))
-                        .unwrap_or_default(),
+                        .map_or_default(|(roster, focal)| roster.set_of(focal.of(number).iter().copied())),
                 }
             };
             let blocks = |body: &Body| {
@@ -97,6 +96,6 @@ impl<'a> Executed<'a> {
     }
 
     fn tests_at(&self, counter: usize) -> TestSet {
-        self.tests.map(|(roster, _)| roster.set_of(self.nodes[counter].iter().copied())).unwrap_or_default()
+        self.tests.map_or_default(|(roster, _)| roster.set_of(self.nodes[counter].iter().copied()))
     }
 }

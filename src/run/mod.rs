@@ -113,7 +113,7 @@ impl Run<'_> {
         let open = |folder| Cache::open(folder, project, java, program, mutants, woven, max_memory);
         let cache = &project.cache_dir.as_deref().map(open).transpose()?;
         cache.iter().for_each(|_| launcher.watch(program.method_count));
-        let replayed = cache.as_ref().map(|cache| cache.replay(candidates)).unwrap_or_default();
+        let replayed = cache.as_ref().map_or_default(|cache| cache.replay(candidates));
         stopwatch.lap("recall");
 
         let wanted = mutants.iter().filter(|mutant| choice.wanted.contains(&mutant.id)).count();

@@ -73,7 +73,7 @@ fn parse(source: &str, path: &Path) -> Result<Vec<Comment>> {
             waiting = if last_code_line == line { comments.len() } else { waiting };
         }
     }
-    let folders = package.map(|package| package.as_str().replace('.', "/").replace('`', "") + "/").unwrap_or_default();
+    let folders = package.map_or_default(|package| package.as_str().replace('.', "/").replace('`', "") + "/");
     let file = folders + &path.file_name().unwrap_or_default().to_string_lossy();
     comments.iter_mut().for_each(|comment| comment.file.clone_from(&file));
     Ok(comments)

@@ -38,11 +38,11 @@ impl<'c> Origins<'c> {
         let map = std::str::from_utf8(class.attribute(&class.attributes, b"SourceDebugExtension")?).ok()?;
         let (files, lines) = map.split_once("*S Kotlin\n*F\n")?.1.split_once("*L\n")?;
         let files: Vec<&str> = files.lines().collect();
-        let file = |entry: &[&'c str]| {
+        let file = |entry: &[&'c str; 2]| {
             let (number, name) = entry[0].strip_prefix("+ ")?.split_once(' ')?;
             Some((number, (name, entry[1])))
         };
-        let files: HashMap<&str, (&str, &str)> = files.chunks_exact(2).map(file).collect::<Option<_>>()?;
+        let files: HashMap<&str, (&str, &str)> = files.as_chunks().0.iter().map(file).collect::<Option<_>>()?;
         // source#file,count:start
         let mapping = |entry: &str| {
             let (source, rest) = entry.split_once('#')?;

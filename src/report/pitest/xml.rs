@@ -43,7 +43,7 @@ fn tests(outcome: &Outcome, mutant: &Judgement) -> String {
         return killer(mutant).map_or_else(|| "<killingTest/>".to_owned(), |killer| element("killingTest", killer));
     }
     let list = |name, tests: fn(&MatrixRow) -> TestSet| {
-        let tests = mutant.matrix.as_deref().map(tests).unwrap_or_default();
+        let tests = mutant.matrix.as_deref().map_or_default(tests);
         element(name, &outcome.test_names(&tests).collect::<Vec<_>>().join("|"))
     };
     list("killingTests", |row| row.killers.clone())

@@ -77,7 +77,7 @@ fn lines_branches_and_complexity_are_jacocos() {
     let tests_of =
         |name: &str| short_names(outcome, &paths.methods.iter().find(|method| method.name == name).unwrap().tests);
     assert_eq!(tests_of("bySize"), ["switches"]);
-    assert!(tests_of("onlyInARedTest").is_empty());
+    assert_eq!(tests_of("onlyInARedTest"), [] as [&str; 0]);
     let expected_to_throw = paths.methods.iter().find(|method| method.name == "cutShort").unwrap();
     assert_eq!(short_names(outcome, &expected_to_throw.focal_tests), ["throwsHalfWay"]);
     // Each call ends a block, and the second call throws.
