@@ -227,9 +227,8 @@ final class Describer {
         List<Object> members = new ArrayList<>();
         if (value instanceof Map) {
             ((Map<?, ?>) value)
-                    .forEach(
-                            (name, member) ->
-                                    members.add(Json.member(name.toString(), setting(member))));
+                    .forEach((name, member) ->
+                            members.add(Json.member(name.toString(), setting(member))));
         } else if (value instanceof Iterable) {
             ((Iterable<?>) value).forEach(member -> members.add(Json.member("", setting(member))));
         } else {

@@ -143,6 +143,7 @@ final class Describer {
     }
 
     /** Adds the jars to the class path as well. */
+    @SuppressWarnings("deprecation") // Before Maven 3.10 an artifact has only getFile.
     private List<Object> resolve(List<String> coordinates, List<File> classPath) throws Exception {
         List<Object> libraries = new ArrayList<>();
         for (String wanted : coordinates) {

@@ -137,6 +137,7 @@ public class RunNoForkMojo extends AbstractMojo {
                 getLog()::info);
     }
 
+    @SuppressWarnings("deprecation") // Before Maven 3.10 an artifact has only getFile.
     private File artifact() {
         String coordinates =
                 String.join(
