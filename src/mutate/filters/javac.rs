@@ -81,6 +81,6 @@ pub fn suppression(body: &Body, at: usize) -> Option<Range<usize>> {
 
 /// A record pattern tests a primitive component against a constant `true`. In hand-written code,
 /// the compiler folds such a test away.
-pub fn record_component_test(body: &Body, at: usize) -> Option<Range<usize>> {
-    (body.matches(at, &[ISTORE, ICONST_1, IFEQ]) && !body.is_jump_target(at + 2)).then(|| only(at + 2))
+pub(super) fn record_component_test(body: &Body, at: usize) -> Option<Vec<usize>> {
+    (body.matches(at, &[ISTORE, ICONST_1, IFEQ]) && !body.is_jump_target(at + 2)).then(|| vec![at + 1, at + 2])
 }

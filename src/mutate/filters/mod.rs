@@ -72,7 +72,7 @@ const CONSTRUCTS: &[Construct] = &[
     (&[IALOAD], switches::on_enum, "compiler's code for an enum switch"),
     (&[INVOKEDYNAMIC], switches::on_pattern, "compiler's code for a pattern switch"),
     (&[NEW], switches::hidden_default, EXHAUSTIVE),
-    (&[ISTORE], |body, at| javac::record_component_test(body, at).map(|_| vec![at + 1, at + 2]), RECORD_PATTERN),
+    (&[ISTORE], javac::record_component_test, RECORD_PATTERN),
     (&[NEW], switches::record_accessors, RECORD_PATTERN),
     (&[ALOAD], |body, at| javac::resource_close(body, at).map(Vec::from_iter), RESOURCES),
     (&[ALOAD, INVOKESTATIC], |body, at| javac::resource_close_before_11(body, at).map(Vec::from_iter), RESOURCES),

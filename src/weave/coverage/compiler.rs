@@ -45,7 +45,6 @@ pub fn counts_as(body: &Body) -> Vec<Option<usize>> {
         left_out.extend(javac::string_switch(body, at).map(|hashing| hashing.start + 5..hashing.end));
         left_out.extend(javac::assertion_status(body, at).map(|_| at.saturating_sub(1)..at + 6));
         left_out.extend(javac::assertion(body, at).map(|_| at + 1..at + 2));
-        left_out.extend(javac::record_component_test(body, at));
         left_out.extend(impossible_case(body, at));
     }
     for position in left_out.into_iter().flatten().filter(|&position| position < length) {

@@ -13,7 +13,7 @@ fn by_jacoco(fixture: &Fixture, test: &str) -> (Vec<String>, u32) {
     let jar = |coordinate, classifier: &str| {
         tools::resolve(&[coordinate]).into_iter().find(|jar| jar.to_string_lossy().contains(classifier)).unwrap()
     };
-    let agent = jar("org.jacoco:org.jacoco.agent:0.8.14:runtime", "-runtime.jar");
+    let agent = jar("org.jacoco:org.jacoco.agent:0.8.16:runtime", "-runtime.jar");
     let class_path = [&[fixture.path("classes"), fixture.path("test-classes")], &fixture.libraries[..]].concat();
     let java = || {
         let mut java = tools::jdk_tool("java");
@@ -24,7 +24,7 @@ fn by_jacoco(fixture: &Fixture, test: &str) -> (Vec<String>, u32) {
     succeed(
         java().args([&agent, "-ea", "-cp"]).arg(join_paths(&class_path)).args(["org.junit.runner.JUnitCore", test]),
     );
-    let reporter = jar("org.jacoco:org.jacoco.cli:0.8.14:nodeps", "-nodeps.jar");
+    let reporter = jar("org.jacoco:org.jacoco.cli:0.8.16:nodeps", "-nodeps.jar");
     succeed(java().arg("-jar").arg(reporter).args([
         "report",
         "jacoco.exec",
