@@ -5,10 +5,10 @@ import json
 import os
 import re
 import resource
-import select
 import subprocess
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from math import nan
@@ -72,16 +72,15 @@ def measure(command: Sequence[str | Path], cwd: Path, report: Path) -> Cost:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     cpu_before = cpu_seconds_so_far()
     peak = coordinator = 0.0
-    with (report / "output.log").open("w") as log:
+    with (report / "output.log").open("w") as log, ThreadPoolExecutor() as waiter:
         start = time.monotonic()
         process = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=subprocess.STDOUT)
-        ended = os.pidfd_open(process.pid)
-        while not select.select([ended], [], [], SAMPLE_SECONDS)[0]:
+        ended = waiter.submit(process.wait)
+        while not wait([ended], SAMPLE_SECONDS).done:
             peak = max(peak, sum(megabytes(pid, "VmRSS") for pid in descendants(os.getpid())))
             coordinator = max(coordinator, megabytes(process.pid, "VmHWM"))
         seconds = time.monotonic() - start
-        os.close(ended)
-    if process.wait() != 0:
+    if process.returncode != 0:
         raise SystemExit(f"exit {process.returncode}: see {report / 'output.log'}")
     cost = Cost(seconds, peak, cpu_seconds_so_far() - cpu_before, coordinator)
     (report / "cost.json").write_text(json.dumps(asdict(cost)))
