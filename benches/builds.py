@@ -13,12 +13,15 @@ from projects import commons_cli, insert
 from tables import against_pitest, seconds
 from tools import LIKE_PITEST, REPOSITORY, scored_mutants
 
-# Pitest's plugin does not run on Gradle 9.
-GRADLE_VERSION = "8.11.1"
+# Pitest's plugin does not run on Gradle 9, nor Gradle 8 on JDK 25.
+GRADLE_PACKAGES = ["gradle=8.11.1", "openjdk=21"]
+GRADLE_PREFIX = DOWNLOADS / "gradle-8"
+GRADLE_PATH = f"{GRADLE_PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}"
+WITH_GRADLE = ["env", "--unset=JAVA_HOME", f"PATH={GRADLE_PATH}"]
 GRADLE_PITEST = "info.solidsoft.gradle.pitest:gradle-pitest-plugin:1.15.0"
 SMALL_CLASS = "org.apache.commons.cli.AlreadySelectedException"
 MAVEN = ["mvn", "-B"]
-GRADLE = ["gradle", "--no-daemon"]
+GRADLE = [*WITH_GRADLE, "gradle", "--no-daemon"]
 
 # Gives the command that mutates the classes of these globs.
 Command = Callable[[str], list[str]]
@@ -117,14 +120,12 @@ TOOLS: dict[str, tuple[SetUp, SetUp, list[str]]] = {
 
 
 def install(binary: str) -> None:
-    """Puts Gradle on PATH, and the binary and our plugins in the local Maven repository."""
-    prefix = DOWNLOADS / f"gradle-{GRADLE_VERSION}"
-    if not (prefix / "bin/gradle").exists():
-        flags = ["--quiet", "--yes", "--no-deps", "--channel=conda-forge", f"--prefix={prefix}"]
-        run("micromamba", "create", *flags, f"gradle={GRADLE_VERSION}")
-    os.environ["PATH"] = f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    """Gets Gradle, and puts the binary and our plugins in the local Maven repository."""
+    if not (GRADLE_PREFIX / "bin/gradle").exists():
+        flags = ["--quiet", "--yes", "--channel=conda-forge", f"--prefix={GRADLE_PREFIX}"]
+        run("micromamba", "create", *flags, *GRADLE_PACKAGES)
     no_daemon = f"GRADLE_OPTS={os.environ.get('GRADLE_OPTS', '')} -Dorg.gradle.daemon=false"
-    run("env", f"MUTABYTE_BINARY={binary}", no_daemon, REPOSITORY / "plugins/release")
+    run(*WITH_GRADLE, f"MUTABYTE_BINARY={binary}", no_daemon, REPOSITORY / "plugins/release")
 
 
 def project_of(subject: Subject, set_up: SetUp) -> Path:

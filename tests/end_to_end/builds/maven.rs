@@ -114,7 +114,7 @@ fn tests_that_are_a_module_themselves() {
 #[test]
 #[ignore = "slow"]
 fn the_oldest_and_the_newest_surefire() {
-    for version in ["2.22.2", "3.6.1"] {
+    for version in ["2.22.2", "3.7.0"] {
         let project = project("forks");
         project.edit("pom.xml", "3.5.3", version);
         project.check_without_edit();

@@ -34,8 +34,10 @@ fn shared(name: &str) -> PathBuf {
 fn gradle_folder(version: &str) -> PathBuf {
     let prefix = shared(&format!("gradle-{version}"));
     if !prefix.join("bin/gradle").exists() {
-        let flags = ["create", "--quiet", "--yes", "--no-deps", "--channel=conda-forge", "--prefix"];
-        succeed(Command::new("micromamba").args(flags).arg(&prefix).arg(format!("gradle={version}")));
+        // Gradle 8 does not run on JDK 25.
+        let jdk = if version.starts_with("8.") { "openjdk=21" } else { "--no-deps" };
+        let flags = ["create", "--quiet", "--yes", "--channel=conda-forge", "--prefix"];
+        succeed(Command::new("micromamba").args(flags).arg(&prefix).args([&format!("gradle={version}"), jdk]));
     }
     fs::create_dir_all(shared("gradle-home")).unwrap();
     let properties = shared("gradle-home/gradle.properties");
@@ -96,7 +98,7 @@ impl Project {
         let path = env::join_paths(tools.chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
         let mut command = Command::new(program.as_ref());
         let maven = format!("-XX:TieredStopAtLevel=1 -Dmaven.repo.local={}", shared("maven").display());
-        command.current_dir(self.path("")).env("PATH", path).env("LC_ALL", "C.UTF-8");
+        command.current_dir(self.path("")).env("PATH", path).env_remove("JAVA_HOME").env("LC_ALL", "C.UTF-8");
         command.env("MAVEN_OPTS", maven).env("GRADLE_USER_HOME", shared("gradle-home"));
         command
     }

@@ -62,7 +62,7 @@ pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
         let header = "<modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>test</artifactId><version>1</version>";
         fs::write(&pom, format!("<project>{header}<dependencies>{dependencies}</dependencies></project>")).unwrap();
         let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath";
-        succeed(Command::new("mvn").args(["-q", "-B", goal, "-f"]).arg(pom).arg(format!("-Dmdep.outputFile={}", listing.display())));
+        succeed(Command::new("mvn").env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").args(["-q", "-B", goal, "-f"]).arg(pom).arg(format!("-Dmdep.outputFile={}", listing.display())));
         read().unwrap()
     })
 }
