@@ -1,6 +1,7 @@
 //! A copy of a project in `fixtures/builds`, with the real build tool.
 
 use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Once;
@@ -138,6 +139,11 @@ impl Project {
         PUBLISHED[self.tool as usize].call_once(|| {
             let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("plugins/release");
             succeed(self.command(release).env("MUTABYTE_BINARY", env!("CARGO_BIN_EXE_mutabyte")));
+            let pom = Path::new(env!("CARGO_MANIFEST_DIR")).join("plugins/maven/pom.xml");
+            let installed =
+                format!("maven/org/mutabyte/mutabyte-maven-plugin/{VERSION}/mutabyte-maven-plugin-{VERSION}.pom");
+            let inode = |file: PathBuf| file.metadata().unwrap().ino();
+            assert_ne!(inode(pom), inode(shared(&installed)), "the repository must hold a copy, not a link");
         });
         if self.tool == Tool::Maven {
             let plugin = format!(
