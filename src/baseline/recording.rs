@@ -49,6 +49,15 @@ impl Sample {
         }
     }
 
+    /// Whether each run did more of something, and the last one less of nothing, as when a list grows with each.
+    pub fn grows(runs: [Option<&Self>; 3]) -> bool {
+        let [Some(first), Some(second), Some(third)] = runs else { return false };
+        let of_three =
+            |&(counter, count): &(u32, u32)| [first.count(counter as usize), count, third.count(counter as usize)];
+        let mut counts = second.counts.iter().map(of_three);
+        counts.clone().all(|[_, b, c]| b <= c) && counts.any(|[a, b, c]| a < b && b < c)
+    }
+
     fn add(&mut self, steps: u64, time: Duration, counts: Vec<(u32, u32)>, covered: Vec<u32>) {
         self.covered.extend(covered);
         self.steps += steps;
@@ -83,7 +92,9 @@ pub struct Observed {
 pub struct Suite {
     pub nodes: Vec<Observed>,
     by_id: HashMap<String, usize>,
-    pub uses_shared: bool,
+    changes_shared: bool,
+    /// What only its first run makes, such as a cache of fonts, is there from then on, and does not count.
+    makes_kept_files: bool,
 }
 
 pub struct Initializer {
@@ -118,6 +129,10 @@ pub struct Recordings {
 }
 
 impl Suite {
+    pub fn uses_shared(&self) -> bool {
+        self.changes_shared || self.makes_kept_files
+    }
+
     pub fn has_content(&self) -> bool {
         self.has_failure() || self.nodes.iter().any(|node| node.kind == NodeKind::Test)
     }
@@ -210,6 +225,7 @@ impl Recordings {
     }
 
     pub fn add(&mut self, class: usize, pass: Pass, recording: Recording) {
+        let makes_kept_files = !recording.new_files.is_empty();
         self.changed_files.extend(recording.changed_files);
         self.new_files.extend(recording.new_files);
         self.temporary_files[pass as usize].extend(recording.temporary_files);
@@ -222,7 +238,8 @@ impl Recordings {
                 unchecked.clear();
             }
             let suite = self.suites.entry(key).or_default();
-            suite.uses_shared |= recording.used_shared;
+            suite.changes_shared |= recording.used_shared;
+            suite.makes_kept_files = makes_kept_files || suite.makes_kept_files && pass != Pass::Second;
             match event {
                 Event::Started { id, display_name, kind } => {
                     // An initialiser that threw never reports its end.

@@ -55,7 +55,7 @@ impl StaticFlow {
             let touched = touched_in(&mut node.samples.iter().flatten());
             let changed: BTreeSet<usize> =
                 node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
-            // It filled a cache. Even if it changed a static field too, nothing shows that the cache is there.
+            // It filled a cache, or adds to a list. Even if it changed a static field too, nothing shows that this is there.
             let has_cached = node.is_uneven && !node.is_noisy;
             let changed_elsewhere = node.changed_state.contains("") || has_cached;
             NodeState { touched, changed, changed_elsewhere }

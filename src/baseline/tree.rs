@@ -56,7 +56,9 @@ pub struct Node {
     pub cost: Duration,
     /// Its first two runs executed different code.
     pub is_uneven: bool,
-    /// So did its later runs: it is random, or depends on the time.
+    /// Each run did more than the last, so it works on something that it adds to.
+    pub grows: bool,
+    /// Its later runs differ in another way: it is random, or depends on the time.
     pub is_noisy: bool,
     /// Not empty if it is an invocation that had the same plain values each time, and can be called with them.
     pub arguments: Vec<u8>,
@@ -136,6 +138,7 @@ impl Tree {
         ignored: &BTreeSet<u32>,
     ) -> NodeId {
         let root = self.nodes.len();
+        let uses_shared = suite.uses_shared();
         let was_retried = suite.nodes[0].samples[Pass::Alone as usize].is_some();
         for observed in suite.nodes {
             let parent = observed.parent.map(|parent| root + parent);
@@ -146,6 +149,7 @@ impl Tree {
                 samples().map(|sample| sample.time).max().unwrap_or_default(),
             );
             let is_uneven = Sample::differs(first, second, ignored);
+            let grows = is_uneven && Sample::grows([first, second, third]);
             let health = match parent.map(|parent| &self.nodes[parent].health) {
                 Some(Health::Red) => Health::Red,
                 inherited if samples().all(|sample| sample.failure.is_none()) => {
@@ -176,7 +180,8 @@ impl Tree {
                 longest,
                 cost,
                 is_uneven,
-                is_noisy: is_uneven && Sample::differs(second, third, ignored),
+                grows,
+                is_noisy: is_uneven && !grows && Sample::differs(second, third, ignored),
                 samples: observed.samples,
                 changed_state: observed.changed_state,
             });
@@ -196,14 +201,7 @@ impl Tree {
             node.health == Health::FreshOnly && node.sample(Pass::First).is_some_and(|sample| sample.failure.is_some())
         };
         let is_isolated = self.nodes[root..].iter().any(failed_at_first);
-        self.classes.push(TestClass {
-            is_isolated,
-            name,
-            driver,
-            nodes: root..self.nodes.len(),
-            skipped,
-            uses_shared: suite.uses_shared,
-        });
+        self.classes.push(TestClass { is_isolated, name, driver, nodes: root..self.nodes.len(), skipped, uses_shared });
         root
     }
 

@@ -38,12 +38,7 @@ pub fn with_early_clock(limits: Limits, warm_up: WarmUp) -> Limits {
 
 /// Limits that only raise a suspicion, so that other tests get their chance to fail first.
 pub fn hasty(timeout: Duration, warm_up: WarmUp) -> Limits {
-    Limits {
-        step_factor: 10,
-        step_ceiling: 0,
-        clock_factor: 3,
-        ..patient(timeout.min(Duration::from_millis(500)), warm_up)
-    }
+    Limits { step_factor: 10, step_ceiling: 0, ..patient(timeout.min(Duration::from_millis(500)), warm_up) }
 }
 
 /// For `verify`: no counting, no shortcuts, and one clock for the whole suite.

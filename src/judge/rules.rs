@@ -59,6 +59,8 @@ pub(super) struct Hearing<'a> {
     rung: Option<Rung>,
     /// The stage that ran last.
     last: Stage,
+    /// A kill was checked in company, in a new class loader.
+    had_company_in_loader: bool,
 }
 
 /// One stage, as it is being run.
@@ -88,6 +90,7 @@ impl<'a> Hearing<'a> {
             tests_run: 0,
             rung: None,
             last: Stage::new(Rung::Warm, Vec::new()),
+            had_company_in_loader: false,
         }
     }
 
@@ -202,7 +205,7 @@ impl<'a> Judge<'a> {
         let mut verdict = Verdict {
             tests_run: hearing.tests_run,
             rung: hearing.rung,
-            is_by_loader: Place::of(hearing.last.rung, false) == Place::NewLoader,
+            is_by_loader: hearing.had_company_in_loader || Place::of(hearing.last.rung, false) == Place::NewLoader,
             by_accident: by_accident && verdict.status.is_detected(),
             ..verdict
         };
@@ -245,7 +248,9 @@ impl<'a> Judge<'a> {
             }
             self.knowledge.passed(rung, &launches);
         }
-        Ok(self.run(place, Some(hearing.switch), limits, &launches)?.setback.is_some())
+        let holds = self.run(place, Some(hearing.switch), limits, &launches)?.setback.is_some();
+        hearing.had_company_in_loader = holds && place == Place::NewLoader;
+        Ok(holds)
     }
 
     /// Works through the agenda, up to a confirmed detection.

@@ -268,13 +268,17 @@ impl<'a> Planner<'a> {
         let is_key =
             matches!(self.program.classes[change.class].file.methods[change.method].name, b"hashCode" | b"equals");
         let drifting = || self.run_by(killer, &self.evidence[mutant].drifts_in);
-        let is_near_all = is_key || drifting().next().is_some();
+        let grows =
+            self.tree.lineage(killer).chain(self.tree.descendants(killer)).any(|node| self.tree.nodes[node].grows);
+        let is_near_all = is_key || grows || drifting().next().is_some();
         let near = |class: &usize| {
             is_near_all || below.statics.contains(class) || self.footprints.above(change).any(|above| above == *class)
         };
         let changing: BTreeSet<usize> = touched.into_iter().filter(near).collect();
-        let is_stateful =
-            !changing.is_empty() || removes_call && below.tells_library || drifting().any(|node| !node.is_noisy);
+        let is_stateful = grows
+            || !changing.is_empty()
+            || removes_call && below.tells_library
+            || drifting().any(|node| !node.is_noisy);
         if !is_stateful && initializers.is_empty() {
             return None;
         }

@@ -4,6 +4,8 @@ use std::fs;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
+use mutabyte::outcome::State;
+
 use crate::support::tools::wait_until;
 use crate::support::{Fixture, JUNIT4, expectations, files_in, succeed};
 
@@ -35,6 +37,16 @@ fn workers_that_need_one_port_or_file_take_turns() {
     let [first, second] = listeners.map(|listener| listener.local_addr().unwrap().port());
     let ports = [format!("--jvm-arg=-Dfirst.port={first}"), format!("--jvm-arg=-Dsecond.port={second}")];
     assert!(Fixture::new("shared_resources", JUNIT4).with(&[&ports[0], &ports[1]]).check().tests_set_aside.is_empty());
+}
+
+#[test]
+fn a_test_does_not_see_what_another_workers_test_does_to_a_file() {
+    let fixture = Fixture::new("contested_files", JUNIT4);
+    let outcome = fixture.run(&["--jobs=2"]);
+    expectations::assert_met(&fixture, &outcome);
+    assert!(outcome.tests_set_aside.is_empty(), "{:?}", outcome.tests_set_aside);
+    // A failure that is not confirmed would have sent its mutant to fresh state.
+    assert!(outcome.mutants.iter().all(|mutant| mutant.state == Some(State::Warm)), "{:#?}", outcome.mutants);
 }
 
 #[test]

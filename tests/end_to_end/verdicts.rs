@@ -81,6 +81,7 @@ fn a_kill_does_not_rest_on_state_from_earlier_runs() {
     Fixture::new("leftover_state", JUNIT4).check();
     Fixture::new("grown_state", JUNIT4).check();
     Fixture::new("grown_in_one_loader", JUNIT4).check();
+    Fixture::new("growing_outside", JUNIT4).check();
 }
 
 #[test]

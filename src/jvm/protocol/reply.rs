@@ -47,8 +47,9 @@ pub enum Event {
 }
 
 pub struct Recording {
-    /// Whether the tests bound a fixed port or changed a file outside the temporary directory.
+    /// Whether the tests bound a fixed port or changed one of the `changed_files`.
     pub used_shared: bool,
+    /// Changed or made outside the temporary directory, and to be put back.
     pub changed_files: Vec<String>,
     /// New files outside the working directory, which are not removed.
     pub new_files: Vec<String>,

@@ -9,7 +9,7 @@ use std::{env, iter};
 
 use mutabyte::outcome::Outcome;
 
-use crate::support::{Fixture, expectations, files_in, succeed, text};
+use crate::support::{Fixture, expectations, files_in, succeed, text, tools};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -222,7 +222,7 @@ impl Project {
     /// From a clean checkout: the tests of the build, and verdicts that fresh JVMs confirm.
     pub fn check_without_edit(&self) -> Outcome {
         succeed(&mut self.mutabyte(&["run"]));
-        succeed(&mut self.mutabyte(&["verify", "--sample=100"]));
+        succeed(&mut self.mutabyte(&["verify", &format!("--sample={}", tools::audit_size())]));
         let outcome = self.take_outcome();
         self.assert_verdicts(&outcome);
         assert_eq!(outcome.tests, self.count_own_tests());

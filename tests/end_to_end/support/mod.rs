@@ -186,7 +186,7 @@ impl Fixture {
     }
 
     /// The verdicts must be those in the sources, however the work is shared out and ordered, from the cache too, and
-    /// fresh JVMs must confirm every one.
+    /// fresh JVMs must confirm them.
     pub fn check_running_with(&self, flags: &[&str]) -> Outcome {
         let outcome = self.run(&[flags, &["--jobs=1"]].concat());
         expectations::assert_met(self, &outcome);
@@ -198,9 +198,9 @@ impl Fixture {
             );
         }
         expectations::assert_met(self, &self.run(flags));
-        let scored = outcome.score.out_of;
-        let audit = succeed(&mut self.command(&["verify", "--sample=1000"]));
-        assert!(audit.ends_with(&format!("Fresh JVMs confirm {scored} of {scored} verdicts.\n")), "{audit}");
+        let audited = outcome.score.out_of.min(tools::audit_size());
+        let audit = succeed(&mut self.command(&["verify", &format!("--sample={audited}")]));
+        assert!(audit.ends_with(&format!("Fresh JVMs confirm {audited} of {audited} verdicts.\n")), "{audit}");
         assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0, "temporary files are left");
         outcome
     }

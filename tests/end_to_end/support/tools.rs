@@ -67,6 +67,11 @@ pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
     })
 }
 
+/// How many of a fixture's verdicts go before fresh JVMs. All of them would double the time of the tests.
+pub fn audit_size() -> usize {
+    if env::var_os("MUTABYTE_TEST_FULL_AUDIT").is_some() { 1000 } else { 4 }
+}
+
 /// Keeps every core busy until it is dropped.
 pub struct Load(Arc<AtomicBool>);
 

@@ -29,6 +29,8 @@ final class Guard {
     /** While true, the time that passes is not the test's. */
     static volatile boolean isWaitingForTurn;
 
+    private static volatile Contested contested = new Contested(Collections.emptyList());
+
     private static Mode mode = Mode.OFF;
     private static String temporaryDirectory;
     private static String workingDirectory;
@@ -64,6 +66,7 @@ final class Guard {
     static synchronized void permit(
             List<String> files, List<String> trees, List<String> rewritten, List<String> all) {
         permittedFiles = new HashSet<>(files);
+        contested = new Contested(files);
         permittedTrees = new HashSet<>(trees);
         rewrittenTemporaryFiles = rewritten;
         allTemporaryFiles = all;
@@ -128,7 +131,6 @@ final class Guard {
         if (mode == Mode.BETWEEN_TRIALS) {
             throw new SecurityException("Mutabyte refused a thread that has outlived its test");
         }
-        usedShared = true;
         if (!hasTurn) {
             isWaitingForTurn = true;
             check(Host.takeTurn());
@@ -157,7 +159,18 @@ final class Guard {
     static synchronized void beforeBinding(int port) {
         if (mode != Mode.OFF) {
             takeTurn();
+            usedShared = true;
             ports.add(port);
+        }
+    }
+
+    static void beforeReading(String path, boolean readsContent) {
+        if (contested.showsIn(path, readsContent)) {
+            synchronized (Guard.class) {
+                if (mode == Mode.TRIAL) {
+                    takeTurn();
+                }
+            }
         }
     }
 
@@ -186,9 +199,7 @@ final class Guard {
             refusal = "Mutabyte refused to let it " + verb + " " + path;
             throw new SecurityException(refusal);
         }
-        if (isUsers) {
-            changedFiles.add(path);
-        } else {
+        if (!isUsers) {
             created.add(path);
             // What the baseline makes elsewhere, such as a cache in the home directory, is meant to
             // last.
@@ -198,6 +209,8 @@ final class Guard {
                 return;
             }
         }
+        usedShared = true;
+        changedFiles.add(path);
         save(path, movedTo == null ? null : resolve(movedTo, false));
     }
 
@@ -212,7 +225,7 @@ final class Guard {
     }
 
     /** Null for a path so malformed that the JDK will reject it too. */
-    private static File resolve(File file, boolean followsLink) {
+    static File resolve(File file, boolean followsLink) {
         try {
             boolean isEntry =
                     !followsLink

@@ -3,6 +3,7 @@ package mutabyte.agent;
 import java.io.File;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
+import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,9 @@ public final class Outside {
     private static final int UNIX_WRITE_MODES = 3;
     private static final int WINDOWS_GENERIC_WRITE = 0x40000000;
     private static final int RANDOM_ACCESS_READ_WRITE = 2;
+
+    /** Read in place of getPath, which a spy would count as a call. */
+    private static final Field PATH_OF_FILE = Fields.unlocked(File.class, "path");
 
     private Outside() {}
 
@@ -39,11 +43,19 @@ public final class Outside {
     }
 
     public static void look(Object path) {
-        Reads.file('p', path);
+        beforeReading(path, false);
     }
 
     public static void read(Object path) {
-        Reads.file('c', path);
+        beforeReading(path, true);
+    }
+
+    private static void beforeReading(Object path, boolean readsContent) {
+        Object name = path instanceof File ? Fields.read(PATH_OF_FILE, path) : path;
+        if (name != null) {
+            Reads.file(readsContent ? 'c' : 'p', name.toString());
+            Guard.beforeReading(name.toString(), readsContent);
+        }
     }
 
     public static void readVariable(Object name) {

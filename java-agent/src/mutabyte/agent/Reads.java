@@ -3,7 +3,6 @@ package mutabyte.agent;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -20,25 +19,19 @@ final class Reads {
     private static FileOutputStream notes;
     private static String ownFolder;
 
-    /** Read in place of getPath, which a spy would count as a call. */
-    private static Field pathOfFile;
-
     private Reads() {}
 
     static void start(List<String> watching) throws IOException {
         if (!watching.isEmpty()) {
             methods = Integer.parseInt(watching.get(0));
             ownFolder = new File(watching.get(1)).getParent();
-            pathOfFile = Fields.unlocked(File.class, "path");
             notes = new FileOutputStream(watching.get(1), true);
         }
     }
 
-    static void file(char kind, Object path) {
+    static void file(char kind, String path) {
         if (notes != null) {
-            Object name = path instanceof File ? Fields.read(pathOfFile, path) : path;
-            String absolute =
-                    name == null ? ownFolder : new File(name.toString()).getAbsolutePath();
+            String absolute = new File(path).getAbsolutePath();
             if (!absolute.startsWith(ownFolder) && absolute.indexOf('\0') < 0) {
                 note(kind + absolute);
             }

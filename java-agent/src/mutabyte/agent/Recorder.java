@@ -128,7 +128,7 @@ final class Recorder implements State.Job, Driver.Listener {
     }
 
     @Override
-    public boolean expire(boolean isDeadlocked) {
+    public boolean expire(boolean isDeadlocked, long heldUpNanos) {
         return false;
     }
 

@@ -36,8 +36,11 @@ final class State implements Runnable {
     interface Job {
         void run(State state) throws Exception;
 
-        /** Asked now and then while it runs. A true answer interrupts it. */
-        boolean expire(boolean isDeadlocked);
+        /**
+         * Asked now and then while it runs, with how long it has had to wait since it was last
+         * asked, for its turn or for a processor. A true answer interrupts it.
+         */
+        boolean expire(boolean isDeadlocked, long heldUpNanos);
 
         void report(Wire reply);
     }
@@ -70,15 +73,19 @@ final class State implements Runnable {
 
     private boolean await(Job job) throws InterruptedException {
         int stuck = 0;
-        long cpu = 0;
+        long clock = System.nanoTime();
+        long cpu = Host.cpuNanos();
         for (int tick = 1; finished.poll(TICK_MILLIS, TimeUnit.MILLISECONDS) == null; tick++) {
-            long cpuBefore = cpu;
-            cpu = Host.cpuNanos();
-            stuck =
-                    cpu - cpuBefore < IDLE_NANOS_PER_TICK && Threads.areDeadlocked(thread)
-                            ? stuck + 1
-                            : 0;
-            if (job.expire(stuck >= TICKS_OF_DEADLOCK)) {
+            long passed = System.nanoTime() - clock;
+            long used = Host.cpuNanos() - cpu;
+            clock += passed;
+            cpu += used;
+            boolean isIdle = used < IDLE_NANOS_PER_TICK;
+            stuck = isIdle && Threads.areDeadlocked(thread) ? stuck + 1 : 0;
+            // A thread that is blocked on input shows as runnable too, but uses no processor.
+            boolean isBusy = !isIdle && thread.getState() == Thread.State.RUNNABLE;
+            long starved = isBusy ? Math.max(0, passed - used) : 0;
+            if (job.expire(stuck >= TICKS_OF_DEADLOCK, Guard.isWaitingForTurn ? passed : starved)) {
                 thread.interrupt();
                 return finished.poll(INTERRUPT_GRACE_MILLIS, TimeUnit.MILLISECONDS) != null;
             }

@@ -60,7 +60,6 @@ final class Trial implements State.Job, Driver.Listener {
     private boolean reachedInSetUp;
     private boolean reachedInSelected;
     private long deadline;
-    private long lastAsked = System.nanoTime();
 
     private volatile Ending ending = Ending.PASSED;
     private int endingNode;
@@ -254,14 +253,10 @@ final class Trial implements State.Job, Driver.Listener {
     }
 
     @Override
-    public synchronized boolean expire(boolean isDeadlocked) {
-        long now = System.nanoTime();
-        if (Guard.isWaitingForTurn) {
-            deadline += now - lastAsked;
-        }
-        lastAsked = now;
+    public synchronized boolean expire(boolean isDeadlocked, long heldUpNanos) {
+        deadline += heldUpNanos;
         Fuel.refillIfPastLimit();
-        if (now - deadline < 0 && (!isDeadlocked || oneClock)) {
+        if (System.nanoTime() - deadline < 0 && (!isDeadlocked || oneClock)) {
             return false;
         }
         endPhase();
