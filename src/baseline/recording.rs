@@ -99,6 +99,8 @@ pub struct Suite {
 
 pub struct Initializer {
     pub class: String,
+    /// The classes whose initialisers were under way around it.
+    pub within: Vec<String>,
     /// The test during which it ran; numbered once the tree is built.
     pub trigger: Option<NodeId>,
     place: (SuiteKey, usize),
@@ -133,8 +135,14 @@ impl Suite {
         self.changes_shared || self.makes_kept_files
     }
 
+    /// A class whose tests are all skipped counts, since a mutant may let them run. So does one that has only set
+    /// something up for the others.
     pub fn has_content(&self) -> bool {
-        self.has_failure() || self.nodes.iter().any(|node| node.kind == NodeKind::Test)
+        // Each engine of the JUnit Platform starts for any class.
+        let is_engine = |node: &Observed| node.id.starts_with("[engine:") && !node.id.contains("]/[");
+        self.has_failure()
+            || self.nodes.iter().skip(1).any(|node| !is_engine(node))
+            || self.nodes.iter().flat_map(|node| node.samples.iter().flatten()).any(|sample| !sample.counts.is_empty())
     }
 
     pub fn has_failure(&self) -> bool {
@@ -257,9 +265,11 @@ impl Recordings {
                     unchecked.push(node);
                 }
                 Event::InitializerStarts(class) => {
+                    let within = initializing.iter().map(|&outer| self.initializers[outer].class.clone()).collect();
                     initializing.push(self.initializers.len());
                     self.initializers.push(Initializer {
                         class,
+                        within,
                         trigger: None,
                         place: (key, open.last().copied().unwrap_or_default()),
                         sample: Sample::default(),

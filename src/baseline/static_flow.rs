@@ -15,13 +15,22 @@ use crate::weave::Counters;
 
 pub struct StaticFlow {
     nodes: Vec<NodeState>,
-    /// By class: what its initialiser touched, and the tests that set it off.
-    initializers: HashMap<usize, (Footprint, Vec<NodeId>)>,
+    /// By class.
+    initializers: HashMap<usize, Initialization>,
     changed_by_tests: BTreeSet<usize>,
     /// The steps that the suite took only once, in initialisers and to fill caches. In fresh state they may fall to any test.
     pub one_time_steps: u64,
     /// What all initialisers took.
     pub initializer_time: Duration,
+}
+
+#[derive(Default)]
+struct Initialization {
+    touched: Footprint,
+    /// The tests that set it off.
+    triggers: Vec<NodeId>,
+    /// The classes whose initialisers were under way. They are not watched yet, so a write to them shows as no change.
+    within: BTreeSet<usize>,
 }
 
 struct NodeState {
@@ -43,12 +52,13 @@ impl StaticFlow {
             touched.reflects = reads_statics;
             touched
         };
-        let mut initializers: HashMap<usize, (Footprint, Vec<NodeId>)> = HashMap::new();
+        let mut initializers: HashMap<usize, Initialization> = HashMap::new();
         for initializer in &probed.initializers {
             if let Some(class) = program.find(initializer.class.as_bytes()) {
-                let (touched, triggers) = initializers.entry(class).or_default();
+                let Initialization { touched, triggers, within } = initializers.entry(class).or_default();
                 touched.absorb(&touched_in(&mut [&initializer.sample].into_iter()));
                 triggers.extend(initializer.trigger);
+                within.extend(initializer.within.iter().filter_map(|outer| program.find(outer.as_bytes())));
             }
         }
         let state_of = |node: &Node| {
@@ -96,7 +106,7 @@ impl StaticFlow {
     }
 
     pub fn initializer_changes_jvm(&self, class: usize) -> bool {
-        self.initializers.get(&class).is_some_and(|(touched, _)| touched.changes_jvm)
+        self.initializers.get(&class).is_some_and(|initialization| initialization.touched.changes_jvm)
     }
 
     /// The classes that tests change, and that this unit or its set-up touches.
@@ -130,7 +140,7 @@ impl StaticFlow {
         let mut dependents = BTreeSet::new();
         loop {
             let before = tainted.len();
-            for (&initialized, (touched, triggers)) in &self.initializers {
+            for (&initialized, Initialization { touched, triggers, within }) in &self.initializers {
                 let is_tainted = tainted.contains(&initialized) || !touched.statics.is_disjoint(&tainted);
                 if is_tainted || initialized == class {
                     if touched.changes_jvm
@@ -144,6 +154,7 @@ impl StaticFlow {
                 if is_tainted {
                     tainted.insert(initialized);
                     tainted.extend(touched.statics.intersection(&self.changed_by_tests));
+                    tainted.extend(touched.statics.intersection(within));
                 }
             }
             for reader in self.readers(&tainted.clone()).chain(nodes.iter().copied()) {

@@ -154,7 +154,9 @@ impl<'a> Judge<'a> {
         let Some(switch) = self.case.switch(mutant) else {
             bail!("its method is too close to the JVM's limit of 64 KB to hold a switch")
         };
-        if !self.case.planner.is_covered(mutant, |_| false) {
+        // What a test that does not count built once, one that counts may read.
+        let (is_lazy, _) = self.case.planner.run_once_in(mutant);
+        if !is_lazy && !self.case.planner.is_covered(mutant, |_| false) {
             return Ok(Verdict::new(Status::NoCoverage, None));
         }
         let planned: Vec<NodeId> = stages.iter().flat_map(|stage| &stage.tests).copied().collect();

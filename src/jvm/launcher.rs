@@ -84,6 +84,7 @@ impl<'p> Launcher<'p> {
         // The heap fills before the process does, so that a greedy mutant gets a Java error.
         options.extend(settings.max_memory.map(|bytes| format!("-Xmx{}m", (bytes >> 20) / 2)));
         options.extend(user.flags.iter().cloned());
+        options.extend((counters > 0).then(|| user.woven_stack()));
         Ok(Self {
             project,
             scratch,

@@ -29,6 +29,12 @@ const TAKE_A_VALUE: [&str; 12] = [
 const LAUNCHER_ONLY: [&str; 6] = ["-server", "-client", "-d64", "-showversion", "--show-version", "-Xdiag"];
 const COVERAGE_AGENTS: [&str; 4] = ["jacoco", "intellij-coverage", "kover", "jcov"];
 
+/// Woven methods have larger frames, and must be able to recurse as deeply as the originals.
+const WOVEN_STACK_FACTOR: u64 = 4;
+/// HotSpot's.
+const DEFAULT_STACK: u64 = if cfg!(target_arch = "aarch64") { 2 << 20 } else { 1 << 20 };
+const MAX_STACK: u64 = 1 << 30;
+
 #[derive(Default)]
 pub struct UserOptions {
     pub flags: Vec<String>,
@@ -99,6 +105,19 @@ impl UserOptions {
         self.flags.iter().any(|flag| flag.starts_with(prefix))
     }
 
+    /// The flag for the size of each thread's stack under woven code. It comes after the user's.
+    pub fn woven_stack(&self) -> String {
+        let bytes = |flag: &String| {
+            let in_kilobytes = || Some((flag.strip_prefix("-XX:ThreadStackSize=")?, 10));
+            let (size, shift) = flag.strip_prefix("-Xss").map(|size| (size, 0)).or_else(in_kilobytes)?;
+            let unit = (1..).zip(["k", "m", "g"]).find(|(_, unit)| size.to_lowercase().ends_with(unit));
+            let number: u64 = size.trim_end_matches(char::is_alphabetic).parse().ok()?;
+            Some(number.saturating_mul(1 << (shift + unit.map_or(0, |(power, _)| 10 * power))))
+        };
+        let plain = self.flags.iter().rev().find_map(bytes).filter(|&bytes| bytes > 0).unwrap_or(DEFAULT_STACK);
+        format!("-Xss{}", plain.saturating_mul(WOVEN_STACK_FACTOR).min(MAX_STACK))
+    }
+
     /// Flags that suit many short runs, and make a warm JVM behave as a new one does. The user's
     /// own come after them, and win.
     pub fn defaults(&self, java_release: u32) -> Vec<&'static str> {
@@ -140,4 +159,20 @@ fn is_coverage_agent(agent: &str) -> bool {
         .to_string_lossy()
         .to_lowercase();
     COVERAGE_AGENTS.iter().any(|name| jar.contains(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stack_for_woven_code_is_a_multiple_of_the_users() {
+        let stack = |flags: &str| UserOptions { flags: split_words(flags), ..UserOptions::default() }.woven_stack();
+        for flags in ["-Xss3m", "-Xss1g -Xss3072K", "-Xss3145728", "-XX:ThreadStackSize=3072", "-XX:ThreadStackSize=3k"]
+        {
+            assert_eq!(stack(flags), format!("-Xss{}", 12 << 20), "{flags}");
+        }
+        assert_eq!(stack("-Xss512m"), format!("-Xss{}", 1 << 30));
+        assert_eq!(stack("-Xmx3m -XX:ThreadStackSize=0"), format!("-Xss{}", 4 * DEFAULT_STACK));
+    }
 }

@@ -40,6 +40,11 @@ pub fn launches(tree: &Tree, stage: &Stage) -> Vec<Launch> {
         Rung::WholeSuite | Rung::Jvm | Rung::LoaderInOrder => {
             whole_classes(stage.tests.iter().map(|&test| tree.root_of(test)).collect())
         }
+        // A further launch of a class would set it up anew, and so hide what its tests leak.
+        Rung::Loader if stage.keeps_order => {
+            let with_siblings = stage.tests.iter().map(|&test| tree.needs_siblings_in(test).unwrap_or(test));
+            by_class(tree, &with_siblings.collect::<Vec<_>>())
+        }
         Rung::Loader | Rung::Warm => in_batches(tree, &stage.tests),
     }
 }

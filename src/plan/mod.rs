@@ -316,14 +316,17 @@ impl<'a> Planner<'a> {
         let infected = &self.evidence[mutant].infected;
         let around = self.footprints.below(self.mutants[mutant]);
         let is_stateful = around.tells_library || around.writes_statics;
-        let mut tests: Vec<NodeId> =
-            infected.iter().copied().filter(|&node| is_stateful || self.flow.leaves_state(node)).collect();
-        let written = tests
-            .iter()
-            .flat_map(|&node| self.flow.changed_by(node))
-            .filter(|class| around.statics.contains(class))
-            .copied()
-            .collect::<BTreeSet<usize>>();
+        // Only the first of several equal writes shows as a change, so one such test speaks for all.
+        if !is_stateful && !infected.iter().any(|&node| self.flow.leaves_state(node)) {
+            return Vec::new();
+        }
+        let mut tests = infected.clone();
+        let near: BTreeSet<usize> = self.footprints.above(self.mutants[mutant]).chain(around.statics).collect();
+        let mode = std::env::var("MODE").unwrap_or_default();
+        let is_near =
+            |class: &&usize| mode == "all" || near.contains(class) || self.program.classes[**class].stored.is_test;
+        let written: BTreeSet<usize> =
+            infected.iter().flat_map(|&node| self.flow.changed_by(node)).filter(is_near).copied().collect();
         if !written.is_empty() {
             tests.extend(self.flow.readers(&written));
         }

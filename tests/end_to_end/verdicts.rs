@@ -47,6 +47,20 @@ fn records_patterns_and_nullness_annotations() {
 }
 
 #[test]
+fn flexible_constructors_scoped_values_and_virtual_threads() {
+    if !tools::is_older_than(25) {
+        Fixture::new("java_25", JUNIT4).check();
+    }
+}
+
+#[test]
+fn woven_code_can_recurse_as_deeply_as_the_original() {
+    // Interpreted frames have the same size in each run.
+    let fixture = Fixture::new("deep_recursion", JUNIT4).with(&["--jvm-arg=-Xint"]);
+    assert!(fixture.check().tests_set_aside.is_empty());
+}
+
+#[test]
 fn hangs_time_out_and_slow_mutants_survive() {
     let outcome = Fixture::new("hangs", JUNIT4).with(&["--timeout=2"]).check();
     let deadlock = outcome
@@ -59,6 +73,17 @@ fn hangs_time_out_and_slow_mutants_survive() {
 #[test]
 fn class_initializers_run_again_under_the_mutant() {
     Fixture::new("class_initializers", JUNIT4).check();
+    Fixture::new("nested_initializers", JUNIT4).check();
+}
+
+#[test]
+fn an_object_that_tests_share_hides_no_mutant() {
+    Fixture::new("shared_objects", JUNIT5).check();
+}
+
+#[test]
+fn skipped_and_red_tests_hide_no_mutant() {
+    Fixture::new("skipped_tests", JUNIT5).check();
 }
 
 #[test]

@@ -210,6 +210,13 @@ public final class PlatformDriver implements Driver {
             }
         }
 
+        /** A mutant may change the condition, so this too is a node that can be selected. */
+        @Override
+        public void executionSkipped(TestIdentifier node, String reason) {
+            listener.started(node.getUniqueId(), "", Kind.CONTAINER);
+            listener.finished(node.getUniqueId(), null);
+        }
+
         private String withoutAddresses(String name) {
             return name.indexOf('@') < 0 ? name : ADDRESS.matcher(name).replaceAll("");
         }
