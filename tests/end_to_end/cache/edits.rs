@@ -31,7 +31,7 @@ const EDITS: [(&str, &str, &str); 15] = [
 ];
 
 fn build_library(fixture: &Fixture) {
-    succeed(tools::jdk_tool("javac").arg("-J-XX:TieredStopAtLevel=1").arg(fixture.path("library/Library.java")));
+    succeed(tools::javac().arg(fixture.path("library/Library.java")));
     let mut jar = zip::ZipWriter::new(fs::File::create(fixture.path("library.jar")).unwrap());
     jar.start_file("Library.class", zip::write::SimpleFileOptions::default()).unwrap();
     std::io::copy(&mut fs::File::open(fixture.path("library/Library.class")).unwrap(), &mut jar).unwrap();

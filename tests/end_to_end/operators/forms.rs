@@ -48,7 +48,7 @@ impl Bench {
         let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
         std::fs::create_dir(fixture.path("classes")).unwrap();
         succeed(
-            tools::jdk_tool("javac")
+            tools::javac()
                 .args(["-J-XX:TieredStopAtLevel=1", "-g", "-nowarn", "-d"])
                 .arg(fixture.path("classes"))
                 .arg("-sourcepath")

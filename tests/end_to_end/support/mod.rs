@@ -121,9 +121,9 @@ impl Fixture {
                 );
             }
             if !java.is_empty() {
-                let flags = ["-J-XX:TieredStopAtLevel=1", debug_flag, "-proc:none", "-encoding", "UTF-8", "-cp"];
+                let flags = [debug_flag, "-proc:none", "-encoding", "UTF-8", "-cp"];
                 succeed(
-                    tools::jdk_tool("javac")
+                    tools::javac()
                         .args(flags)
                         .arg(self.class_path())
                         .arg("-d")

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -24,17 +24,32 @@ pub fn jdk_tool(name: &str) -> Command {
     command
 }
 
+/// The compiler under test. Where the JDK can, it starts from an archive of its classes, in a third of the time.
+pub fn javac() -> Command {
+    const FLAGS: [&str; 2] = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"];
+    static ARCHIVE: LazyLock<Option<String>> = LazyLock::new(|| {
+        (!is_older_than(25)).then(|| {
+            let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+            let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/java_25/main/Account.java");
+            let archive = folder.join("javac.aot").display().to_string();
+            let mut training = jdk_tool("javac");
+            succeed(training.args(FLAGS).arg(format!("-J-XX:AOTCacheOutput={archive}")).arg("-d").arg(folder).arg(sample));
+            format!("-J-XX:AOTCache={archive}")
+        })
+    });
+    let mut command = jdk_tool("javac");
+    command.args(FLAGS).args(&*ARCHIVE);
+    command
+}
+
 /// Whether the JDK under test is older than `release`, so that the caller has nothing to test.
 pub fn is_older_than(release: u32) -> bool {
-    let output = jdk_tool("javac").arg("-version").output().unwrap();
-    let version = super::text(&[output.stdout, output.stderr].concat()).replace("javac 1.", "javac ");
-    version["javac ".len()..]
-        .split(|character: char| !character.is_ascii_digit())
-        .next()
-        .unwrap()
-        .parse::<u32>()
-        .unwrap()
-        < release
+    static RELEASE: LazyLock<u32> = LazyLock::new(|| {
+        let output = jdk_tool("javac").arg("-version").output().unwrap();
+        let version = super::text(&[output.stdout, output.stderr].concat()).replace("javac 1.", "javac ");
+        version["javac ".len()..].split(|character: char| !character.is_ascii_digit()).next().unwrap().parse().unwrap()
+    });
+    *RELEASE < release
 }
 
 /// The jars of `group:artifact:version[:classifier]` and their dependencies.
