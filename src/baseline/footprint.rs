@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use rayon::prelude::*;
 
 use super::Dispatch;
+use super::calls::called;
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Body, Mutant, is_logger};
@@ -98,8 +99,10 @@ impl<'p> Footprints<'p> {
     pub fn scan(dispatch: &Dispatch<'p>) -> Self {
         let program = dispatch.program;
         let of_class = |class: usize| {
-            (0..program.classes[class].file.methods.len())
-                .map(move |method| scan_method(dispatch, class, method).unwrap_or_default())
+            let file = &program.classes[class].file;
+            let handles = file.bootstrap_handles();
+            (0..file.methods.len())
+                .map(move |method| scan_method(dispatch, class, method, &handles).unwrap_or_default())
         };
         let (of_method, calls): (Vec<Footprint>, Vec<Vec<Call>>) =
             (0..program.classes.len()).into_par_iter().flat_map_iter(of_class).unzip();
@@ -144,9 +147,24 @@ impl<'p> Footprints<'p> {
             .flat_map(|&caller| &self.of_method[caller].statics)
             .copied()
     }
+
+    /// The static state that its callers at any distance touch, where they may keep what it computes.
+    pub fn far_above(&self, mutant: &Mutant) -> BTreeSet<usize> {
+        let mut pending: Vec<usize> = self.methods_of(mutant).collect();
+        let mut seen: HashSet<usize> = pending.iter().copied().collect();
+        while let Some(method) = pending.pop() {
+            pending.extend(self.callers[method].iter().filter(|&&caller| seen.insert(caller)));
+        }
+        seen.into_iter().flat_map(|method| &self.of_method[method].statics).copied().collect()
+    }
 }
 
-fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Footprint, Vec<Call>)> {
+fn scan_method<'p>(
+    dispatch: &Dispatch<'p>,
+    class: usize,
+    method: usize,
+    handles: &[Vec<MemberRef<'p>>],
+) -> Option<(Footprint, Vec<Call>)> {
     let program = dispatch.program;
     let file = &program.classes[class].file;
     let (mut footprint, mut calls) = (Footprint::default(), Vec::new());
@@ -177,6 +195,11 @@ fn scan_method(dispatch: &Dispatch, class: usize, method: usize) -> Option<(Foot
                 footprint.reflects |= reads_field(member);
                 footprint.changes_jvm |= changes_jvm(op, member);
                 footprint.tells_library |= is_for_effect && is_library(program, member.owner);
+            }
+            // Whoever makes a lambda stands in for its caller.
+            INVOKEDYNAMIC => {
+                let bodies = called(&body, position, handles).into_iter().flat_map(|(op, it)| dispatch.targets(op, it));
+                calls.extend(bodies.map(|callee| Call { position, callee, is_for_effect: false }));
             }
             _ => {}
         }

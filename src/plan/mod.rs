@@ -321,12 +321,12 @@ impl<'a> Planner<'a> {
             return Vec::new();
         }
         let mut tests = infected.clone();
-        let near: BTreeSet<usize> = self.footprints.above(self.mutants[mutant]).chain(around.statics).collect();
-        let mode = std::env::var("MODE").unwrap_or_default();
-        let is_near =
-            |class: &&usize| mode == "all" || near.contains(class) || self.program.classes[**class].stored.is_test;
-        let written: BTreeSet<usize> =
-            infected.iter().flat_map(|&node| self.flow.changed_by(node)).filter(is_near).copied().collect();
+        let above = LazyCell::new(|| self.footprints.far_above(self.mutants[mutant]));
+        let may_hold_its_work = |class: &usize| {
+            self.program.classes[*class].stored.is_test || around.statics.contains(class) || above.contains(class)
+        };
+        let changed = infected.iter().flat_map(|&node| self.flow.changed_by(node));
+        let written: BTreeSet<usize> = changed.copied().filter(may_hold_its_work).collect();
         if !written.is_empty() {
             tests.extend(self.flow.readers(&written));
         }

@@ -85,7 +85,7 @@ fn patterns_and_records_leave_no_junk() {
 fn lombok_leaves_no_junk() {
     let lombok = &tools::resolve(&["org.projectlombok:lombok:1.18.42"])[0];
     let mut javac = tools::javac();
-    javac.arg("-J-XX:TieredStopAtLevel=1").arg("-cp").arg(lombok).arg("-processorpath").arg(lombok);
+    javac.arg("-cp").arg(lombok).arg("-processorpath").arg(lombok);
     assert_only_the_source_is_mutated(&compile_with("lombok", &mut javac));
 }
 

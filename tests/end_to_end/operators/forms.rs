@@ -49,7 +49,7 @@ impl Bench {
         std::fs::create_dir(fixture.path("classes")).unwrap();
         succeed(
             tools::javac()
-                .args(["-J-XX:TieredStopAtLevel=1", "-g", "-nowarn", "-d"])
+                .args(["-g", "-nowarn", "-d"])
                 .arg(fixture.path("classes"))
                 .arg("-sourcepath")
                 .arg(repository.join("java-agent/src"))

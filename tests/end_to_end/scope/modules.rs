@@ -31,7 +31,7 @@ fn two_modules() -> Fixture {
         for (sources, classes) in [("main", "classes"), ("test", "test-classes")] {
             fs::create_dir_all(file(classes)).unwrap();
             let mut javac = tools::javac();
-            javac.args(["-J-XX:TieredStopAtLevel=1", "-cp"]).arg(join_paths(&class_path));
+            javac.arg("-cp").arg(join_paths(&class_path));
             succeed(javac.arg("-d").arg(file(classes)).args(files_in(&file(sources))));
         }
         let task = json!({

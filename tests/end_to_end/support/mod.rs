@@ -122,14 +122,7 @@ impl Fixture {
             }
             if !java.is_empty() {
                 let flags = [debug_flag, "-proc:none", "-encoding", "UTF-8", "-cp"];
-                succeed(
-                    tools::javac()
-                        .args(flags)
-                        .arg(self.class_path())
-                        .arg("-d")
-                        .arg(self.path(output))
-                        .args(java),
-                );
+                succeed(tools::javac().args(flags).arg(self.class_path()).arg("-d").arg(self.path(output)).args(java));
             }
         }
     }

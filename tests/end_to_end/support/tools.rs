@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, LazyLock};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -33,7 +33,9 @@ pub fn javac() -> Command {
             let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/java_25/main/Account.java");
             let archive = folder.join("javac.aot").display().to_string();
             let mut training = jdk_tool("javac");
-            succeed(training.args(FLAGS).arg(format!("-J-XX:AOTCacheOutput={archive}")).arg("-d").arg(folder).arg(sample));
+            succeed(
+                training.args(FLAGS).arg(format!("-J-XX:AOTCacheOutput={archive}")).arg("-d").arg(folder).arg(sample),
+            );
             format!("-J-XX:AOTCache={archive}")
         })
     });
