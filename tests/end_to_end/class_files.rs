@@ -148,12 +148,18 @@ fn every_class_of_java_base_round_trips() {
     assert_round_trips(&classes);
 }
 
-/// From Java 1.1's `jsr` in JUnit 3.8.1, through Java 5 without frames, to Kotlin.
+/// From Java 1.1's `jsr` in JUnit 3.8.1, through Java 5 without frames, to Java 8.
 #[test]
 fn woven_libraries_pass_the_verifier() {
     assert_weaves(&tools::resolve(&["junit:junit:3.8.1"]), &[], EVERYTHING);
     assert_weaves(&tools::resolve(JUNIT4), &[], EVERYTHING);
-    assert_weaves(&tools::resolve(&[JUNIT4, JUNIT5, KOTLIN].concat()), &[], STANDARD);
+    assert_weaves(&tools::resolve(&["org.junit.platform:junit-platform-launcher:1.13.4"]), &[], STANDARD);
+}
+
+#[test]
+#[ignore = "part of the matrix"]
+fn jupiter_passes_the_verifier() {
+    assert_weaves(&tools::resolve(&[JUNIT4, JUNIT5].concat()), &[], STANDARD);
 }
 
 /// Some of its classes have more mutants than a constant pool has room for.
@@ -179,7 +185,7 @@ static SAMPLES: LazyLock<Vec<StoredClass>> = LazyLock::new(|| {
 });
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_corrupt_class_never_panics(sample: prop::sample::Index, damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {

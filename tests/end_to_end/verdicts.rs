@@ -55,8 +55,9 @@ fn flexible_constructors_scoped_values_and_virtual_threads() {
 
 #[test]
 fn woven_code_can_recurse_as_deeply_as_the_original() {
-    // Interpreted frames have the same size in each run.
-    let fixture = Fixture::new("deep_recursion", JUNIT4).with(&["--jvm-arg=-Xint"]);
+    // Compiled frames are the ones that grow, and this compiles them from the first call on.
+    let flags = ["--jvm-arg=-Xcomp", "--jvm-arg=-XX:CompileCommand=compileonly,Sums::*"];
+    let fixture = Fixture::new("deep_recursion", JUNIT4).with(&flags);
     assert!(fixture.check().tests_set_aside.is_empty());
 }
 

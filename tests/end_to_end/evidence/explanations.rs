@@ -3,7 +3,7 @@
 use mutabyte::outcome::Explanation;
 
 use super::{mutant, short_name};
-use crate::support::{Fixture, JUNIT4, expectations, succeed};
+use crate::support::{Fixture, JUNIT4, expectations, succeed, tools};
 
 #[test]
 fn each_survivor_is_explained_by_what_was_observed() {
@@ -11,7 +11,7 @@ fn each_survivor_is_explained_by_what_was_observed() {
         .with(&["--operators=MATH,CONDITIONALS_BOUNDARY,branches", "--target-classes=Bank"]);
     let outcome = &fixture.run(&["--explain-for=100"]);
     expectations::assert_met(&fixture, outcome);
-    succeed(&mut fixture.command(&["verify", "--sample=100"]));
+    succeed(&mut fixture.command(&["verify", &format!("--sample={}", tools::audit_size())]));
     let explanation = |method, operator| mutant(outcome, method, operator).explanation.clone().unwrap();
     let sentence = |method, operator| explanation(method, operator).to_string();
 
