@@ -4,53 +4,18 @@ use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
-use super::Dispatch;
 use super::calls::called;
+use super::{Dispatch, outside};
 use crate::classfile::op::*;
 use crate::classfile::{MemberRef, access, descriptor};
 use crate::mutate::{Body, Mutant, is_logger};
 use crate::project::{Class, Program};
 use crate::weave::reads_field;
 
-/// JDK state that outlives a class loader and that the agent cannot put back, beside what any
-/// static `set` or `register` method changes: an owner, and the start of a method's name.
-const JVM_WIDE: [(&str, &str); 10] = [
-    ("java/lang/Runtime", "addShutdownHook"),
-    ("java/lang/Runtime", "load"),
-    ("java/lang/System", "load"),
-    ("java/security/Security", "addProvider"),
-    ("java/security/Security", "insertProviderAt"),
-    ("java/security/Security", "removeProvider"),
-    ("java/util/logging/Logger", "addHandler"),
-    ("java/util/logging/Logger", "setLevel"),
-    ("javax/management/MBeanServer", "registerMBean"),
-    ("javax/swing/UIManager", "put"),
-];
-/// Their static setters change only their arguments, or what the agent puts back for each loader.
-const HARMLESS_SETTERS: [&[u8]; 8] = [
-    b"java/lang/System",
-    b"java/lang/Thread",
-    b"java/lang/reflect/Array",
-    b"java/lang/reflect/AccessibleObject",
-    b"java/nio/file/Files",
-    b"java/util/Arrays",
-    b"java/util/Locale",
-    b"java/util/TimeZone",
-];
-const JDK_PACKAGES: [&[u8]; 7] = [b"java/", b"javax/", b"jdk/", b"sun/", b"org/w3c/", b"org/xml/", b"["];
-/// JDK interfaces in front of a library that keeps state.
-const SERVICE_PACKAGES: [&[u8]; 5] =
-    [b"java/sql/", b"javax/sql/", b"javax/naming/", b"javax/persistence/", b"javax/cache/"];
-/// Their calls for effect throw or do nothing. Kotlin starts each public function with some.
-const CHECKERS: [&[u8]; 7] = [
-    b"kotlin/jvm/internal/Intrinsics",
-    b"kotlin/ResultKt",
-    b"com/google/common/base/Preconditions",
-    b"com/google/common/base/Verify",
-    b"org/apache/commons/lang/Validate",
-    b"org/apache/commons/lang3/Validate",
-    b"org/springframework/util/Assert",
-];
+/// Among the classes with static state, these stand for the JDK's settings and for the files.
+pub(super) const SETTINGS: usize = usize::MAX;
+pub(super) const FILES: usize = usize::MAX - 1;
+
 const FIELD_SOURCE: &[u8] = b"Lorg/junit/jupiter/params/provider/FieldSource";
 /// How far calls are followed from one mutant.
 const MAX_METHODS_FOLLOWED: usize = 300;
@@ -68,6 +33,9 @@ pub struct Footprint {
     pub changes_jvm: bool,
     /// It calls a library only for the effect, which may last in that library's static state.
     pub tells_library: bool,
+    pub makes_mock: bool,
+    /// It returns a class loader, or asks for the system's.
+    chooses_a_loader: bool,
 }
 
 impl Footprint {
@@ -78,6 +46,8 @@ impl Footprint {
         self.writes_statics |= other.writes_statics;
         self.changes_jvm |= other.changes_jvm;
         self.tells_library |= other.tells_library;
+        self.makes_mock |= other.makes_mock;
+        self.chooses_a_loader |= other.chooses_a_loader;
     }
 }
 
@@ -117,6 +87,10 @@ impl<'p> Footprints<'p> {
 
     fn methods_of(&self, mutant: &Mutant) -> impl Iterator<Item = usize> {
         mutant.methods().into_iter().map(|(class, method)| self.program.classes[class].first_method + method)
+    }
+
+    pub fn chooses_a_loader(&self, mutant: &Mutant) -> bool {
+        self.methods_of(mutant).any(|method| self.of_method[method].chooses_a_loader)
     }
 
     /// The writes that a mutant can drop or change: those of its method, of what that calls, and
@@ -174,6 +148,7 @@ fn scan_method<'p>(
     footprint.has_field_source =
         file.annotations(&file.methods[method].attributes).iter().any(|name| name.starts_with(FIELD_SOURCE));
     footprint.reflects = footprint.has_field_source;
+    footprint.chooses_a_loader = descriptor::return_type(file.methods[method].descriptor) == b"Ljava/lang/ClassLoader;";
     let body = Body::decode(file, method).ok()??;
     for position in 0..body.code.insns.len() {
         let (op, member) = (body.op(position), body.member(position));
@@ -193,8 +168,12 @@ fn scan_method<'p>(
                 footprint.writes_statics |=
                     is_for_effect && !footprint.statics.is_empty() && is_on_static(program, &body, position);
                 footprint.reflects |= reads_field(member);
-                footprint.changes_jvm |= changes_jvm(op, member);
-                footprint.tells_library |= is_for_effect && is_library(program, member.owner);
+                footprint.changes_jvm |= outside::changes_jvm(op, member);
+                footprint.makes_mock |= outside::makes_mock(member);
+                footprint.chooses_a_loader |= outside::uses_system_loader(member);
+                footprint.statics.extend(outside::uses_settings(member).then_some(SETTINGS));
+                footprint.statics.extend(outside::makes_files(member).then_some(FILES));
+                footprint.tells_library |= is_for_effect && outside::is_library(program, member.owner);
             }
             // Whoever makes a lambda stands in for its caller.
             INVOKEDYNAMIC => {
@@ -216,24 +195,4 @@ fn is_on_static(program: &Program, body: &Body, call: usize) -> bool {
 /// The JDK hands out enum constants, and test frameworks read a test's static fields.
 pub(super) fn is_read_unseen(class: &Class) -> bool {
     class.stored.is_test || class.file.is_enum()
-}
-
-fn is_in(packages: &[&[u8]], class: &[u8]) -> bool {
-    packages.iter().any(|package| class.starts_with(package))
-}
-
-fn changes_jvm(op: u8, callee: MemberRef) -> bool {
-    let is_setter = op == INVOKESTATIC && (callee.name.starts_with(b"set") || callee.name.starts_with(b"register"));
-    is_setter && is_in(&JDK_PACKAGES, callee.owner) && !HARMLESS_SETTERS.contains(&callee.owner)
-        || JVM_WIDE
-            .iter()
-            .any(|(owner, name)| callee.owner == owner.as_bytes() && callee.name.starts_with(name.as_bytes()))
-}
-
-fn is_library(program: &Program, class: &[u8]) -> bool {
-    is_in(&SERVICE_PACKAGES, class)
-        || program.find(class).is_none()
-            && !is_in(&JDK_PACKAGES, class)
-            && !is_logger(class)
-            && !CHECKERS.contains(&class)
 }

@@ -6,6 +6,7 @@ mod dispatch;
 mod evidence;
 mod focal;
 mod footprint;
+mod outside;
 mod recording;
 mod static_flow;
 mod third_pass;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::constants::Readers;
-use super::footprint::Footprint;
+use super::footprint::{FILES, Footprint, SETTINGS};
 use super::recording::Sample;
 use super::{Footprints, Node, Probed, Tree};
 use crate::jvm::protocol::NodeId;
@@ -63,8 +63,11 @@ impl StaticFlow {
         }
         let state_of = |node: &Node| {
             let touched = touched_in(&mut node.samples.iter().flatten());
-            let changed: BTreeSet<usize> =
-                node.changed_state.iter().filter_map(|class| program.find(class.as_bytes())).collect();
+            let find = |class: &String| if class.is_empty() { Some(SETTINGS) } else { program.find(class.as_bytes()) };
+            let mut changed: BTreeSet<usize> = node.changed_state.iter().filter_map(find).collect();
+            // No hash shows a change to a file, or the calls that a mock has had.
+            let has_mock = |class| initializers.get(class).is_some_and(|it| it.touched.makes_mock);
+            changed.extend(touched.statics.iter().filter(|&class| *class == FILES || has_mock(class)));
             // It filled a cache, or adds to a list. Even if it changed a static field too, nothing shows that this is there.
             let has_cached = node.is_uneven && !node.is_noisy;
             let changed_elsewhere = node.changed_state.contains("") || has_cached;
@@ -96,9 +99,9 @@ impl StaticFlow {
     /// Whether what the node left behind in the baseline could stand in for a mutant's work.
     pub fn leaves_state(&self, node: NodeId) -> bool {
         let state = &self.nodes[node];
-        state.changed_elsewhere
-            || state.touched.reflects && !state.changed.is_empty()
-            || !state.changed.is_disjoint(&state.touched.statics)
+        // Most files are put back or have new names, so they count only near a mutant.
+        let mut changed = state.changed.iter().filter(|&&class| class != FILES);
+        state.changed_elsewhere || changed.any(|class| state.touched.reflects || state.touched.statics.contains(class))
     }
 
     pub fn changes_jvm(&self, node: NodeId) -> bool {
@@ -115,10 +118,23 @@ impl StaticFlow {
         nodes.flat_map(|node| self.nodes[node].touched.statics.intersection(&self.changed_by_tests)).copied().collect()
     }
 
+    /// Whether tests change the class, and one of these nodes touches it.
+    pub fn is_changing_in(&self, class: usize, nodes: &[NodeId]) -> bool {
+        self.changed_by_tests.contains(&class)
+            && nodes.iter().any(|&node| self.nodes[node].touched.statics.contains(&class))
+    }
+
+    /// With the nodes that set off another class's initialiser which touches one of them.
     pub fn writers(&self, classes: &BTreeSet<usize>) -> impl Iterator<Item = NodeId> {
         let writes =
             |state: &NodeState| state.changed.intersection(classes).any(|class| state.touched.statics.contains(class));
-        (0..self.nodes.len()).filter(move |&node| writes(&self.nodes[node]))
+        let registering = self
+            .initializers
+            .iter()
+            .filter(|(own, it)| classes.iter().any(|class| class != *own && it.touched.statics.contains(class)));
+        let triggers = registering.flat_map(|(_, it)| &it.triggers).copied();
+        let triggers = triggers.filter(|&node| !self.nodes[node].changed.is_disjoint(classes));
+        (0..self.nodes.len()).filter(move |&node| writes(&self.nodes[node])).chain(triggers)
     }
 
     pub fn changed_by(&self, node: NodeId) -> &BTreeSet<usize> {

@@ -47,7 +47,16 @@ impl Usage {
             tree.classes.par_iter().map(|class| class.nodes.clone().flat_map(executed).collect()).collect();
 
         let mut run_once: BTreeSet<usize> = tree.nodes.iter().flat_map(lazy_counters).collect();
-        let users = users_of_test_classes(program);
+        let mut users = users_of_test_classes(program);
+        // An annotation can name another class's source of arguments in a string.
+        for (class, executed) in tree.classes.iter().zip(&methods) {
+            let user = top_level_name(&class.name);
+            let owners: BTreeSet<&[u8]> = executed.iter().map(|&method| program.owner_of(method).file.name()).collect();
+            if executed.iter().any(|&method| footprints.of_method[method].has_field_source) {
+                users.values_mut().for_each(|users| users.push(user));
+            }
+            owners.into_iter().for_each(|owner| users.get_mut(owner).into_iter().for_each(|users| users.push(user)));
+        }
         for initializer in &probed.initializers {
             let is_private = |&trigger: &NodeId| {
                 let nest = top_level_name(&tree.class_of(trigger).name);

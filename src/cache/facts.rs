@@ -9,8 +9,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::declarations::{Digest, classes_in};
-use crate::classfile::op::{LDC, LDC_W};
-use crate::classfile::{Constant, Nesting, Operand, access};
+use crate::classfile::op::{INVOKEDYNAMIC, LDC, LDC_W};
+use crate::classfile::{Constant, Nesting, Operand, access, descriptor};
 use crate::mutate::{Body, Mutant};
 use crate::project::Program;
 use crate::weave::Woven;
@@ -206,6 +206,11 @@ impl<'p> Shapes<'p> {
                 digest.add(target.map(|(class, method)| {
                     (&self.program.classes[class].name, self.program.classes[class].file.methods[method].access)
                 }));
+            }
+            if op == INVOKEDYNAMIC {
+                // A lambda has no constructor to answer for the methods that it inherits.
+                let made = classes_in(descriptor::return_type(body.member(position).descriptor)).next();
+                digest.add(made.and_then(|name| self.program.find(name)).map(|class| self.reflected[class]));
             }
             let is_literal = op == LDC && matches!(body.constant(position), Constant::Class(_));
             self.add_named(&mut digest, if is_literal { &self.reflected } else { &self.linked });

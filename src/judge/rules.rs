@@ -240,7 +240,7 @@ impl<'a> Judge<'a> {
         let Some(tests) = company.filter(|_| hearing.last.rung < Rung::LoaderInOrder) else { return Ok(true) };
         let admitted = self.knowledge.admit(Stage::new(Rung::Loader, tests.clone())).0;
         let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
-        let attempt = self.prepare(Stage::new(rung, tests), is_failure(kill), false);
+        let attempt = self.prepare(Stage::in_suite_order(rung, tests), is_failure(kill), false);
         let Attempt { place, limits, launches, .. } = attempt;
         hearing.rung = hearing.rung.max(Some(rung));
         if self.knowledge.passes(rung, &launches) == 0 {

@@ -2,6 +2,7 @@
 
 mod launches;
 mod selection;
+mod state;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
@@ -9,9 +10,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::baseline::{
-    Evidence, FocalTests, Footprint, Footprints, Node, Probed, StaticFlow, Survey, Tree, readers_of_constants,
-};
+use crate::baseline::{Evidence, FocalTests, Footprints, Node, Probed, StaticFlow, Survey, Tree, readers_of_constants};
 use crate::jvm::protocol::{NodeId, NodeKind};
 use crate::mutate::Mutant;
 pub use crate::outcome::Selection;
@@ -26,8 +25,6 @@ const MAX_NAMES_READ: usize = 1000;
 /// How long the likeliest killers get ahead of a stage that runs them anyway: in a new loader, and warm.
 const QUICK_TRY: Duration = Duration::from_millis(30);
 const WARM_TRY: Duration = Duration::from_millis(100);
-/// How many of the first and of the latest writers of some state keep a killer company.
-const COMPANY: usize = 3;
 
 /// Ways to run tests, from the cheapest to the one that defines the right verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -238,6 +235,13 @@ impl<'a> Planner<'a> {
                 self.units(evidence.infected.iter().copied().filter(|&node| self.flow.changes_jvm(node))),
             ));
         }
+        if self.footprints.chooses_a_loader(self.mutants[mutant]) {
+            // Only a new JVM has the tests in the system's loader, as the build does.
+            let tests =
+                stages.iter_mut().filter(|stage| stage.rung < Rung::Jvm).flat_map(|stage| stage.tests.drain(..));
+            let stage = Stage::new(Rung::Jvm, self.units(tests));
+            stages.insert(0, stage);
+        }
         stages.retain(|stage| !stage.tests.is_empty());
         stages
     }
@@ -257,44 +261,6 @@ impl<'a> Planner<'a> {
         });
     }
 
-    /// If a kill by this test could depend on static state that tests write: some of the earlier
-    /// tests that may write it, and then the test itself.
-    pub fn company(&self, mutant: usize, killer: NodeId) -> Option<Vec<NodeId>> {
-        let (change, initializers) = (self.mutants[mutant], &self.evidence[mutant].initializers);
-        let touched = self.flow.changing_state_touched_by(self.tree, killer);
-        let removes_call = change.drops_writes();
-        let below =
-            if touched.is_empty() && !removes_call { Footprint::default() } else { self.footprints.below(change) };
-        let is_key =
-            matches!(self.program.classes[change.class].file.methods[change.method].name, b"hashCode" | b"equals");
-        let drifting = || self.run_by(killer, &self.evidence[mutant].drifts_in);
-        let grows =
-            self.tree.lineage(killer).chain(self.tree.descendants(killer)).any(|node| self.tree.nodes[node].grows);
-        let is_near_all = is_key || grows || drifting().next().is_some();
-        let near = |class: &usize| {
-            is_near_all || below.statics.contains(class) || self.footprints.above(change).any(|above| above == *class)
-        };
-        let changing: BTreeSet<usize> = touched.into_iter().filter(near).collect();
-        let is_stateful = grows
-            || !changing.is_empty()
-            || removes_call && below.tells_library
-            || drifting().any(|node| !node.is_noisy);
-        if !is_stateful && initializers.is_empty() {
-            return None;
-        }
-        // A write that changed nothing in the baseline can still repair a mutated initialiser.
-        let earlier =
-            self.flow.writers(&changing).chain(self.flow.readers(initializers).filter(|_| !initializers.is_empty()));
-        let mut tests = self.units(earlier.filter(|&node| node < killer && self.tree.nodes[node].children.is_empty()));
-        let (root, is_isolated) = (self.tree.root_of(killer), self.tree.class_of(killer).is_isolated);
-        tests.retain(|&test| test != killer && (!is_isolated || self.tree.root_of(test) == root));
-        if tests.len() > 2 * COMPANY {
-            tests.drain(COMPANY..tests.len() - COMPANY);
-        }
-        tests.push(killer);
-        (is_stateful || tests.len() > 1).then_some(tests)
-    }
-
     /// For a run-once mutant: all nodes that may read what the code built.
     fn readers(&self, mutant: usize) -> Vec<NodeId> {
         let evidence = &self.evidence[mutant];
@@ -308,28 +274,6 @@ impl<'a> Planner<'a> {
         let readers = self.units(self.readers(mutant));
         let chosen: BTreeSet<NodeId> = tests.iter().copied().collect();
         tests.extend(self.likeliest_first(mutant, readers).into_iter().filter(|unit| !chosen.contains(unit)));
-        tests
-    }
-
-    /// The tests that could pass only because of a write that an unmutated run left behind, or out of the suite's order.
-    fn misled_by_warm_state(&self, mutant: usize) -> Vec<NodeId> {
-        let infected = &self.evidence[mutant].infected;
-        let around = self.footprints.below(self.mutants[mutant]);
-        let is_stateful = around.tells_library || around.writes_statics;
-        // Only the first of several equal writes shows as a change, so one such test speaks for all.
-        if !is_stateful && !infected.iter().any(|&node| self.flow.leaves_state(node)) {
-            return Vec::new();
-        }
-        let mut tests = infected.clone();
-        let above = LazyCell::new(|| self.footprints.far_above(self.mutants[mutant]));
-        let may_hold_its_work = |class: &usize| {
-            self.program.classes[*class].stored.is_test || around.statics.contains(class) || above.contains(class)
-        };
-        let changed = infected.iter().flat_map(|&node| self.flow.changed_by(node));
-        let written: BTreeSet<usize> = changed.copied().filter(may_hold_its_work).collect();
-        if !written.is_empty() {
-            tests.extend(self.flow.readers(&written));
-        }
         tests
     }
 

@@ -83,6 +83,21 @@ fn an_object_that_tests_share_hides_no_mutant() {
 }
 
 #[test]
+fn a_kill_must_hold_after_what_earlier_tests_prepare() {
+    Fixture::new("prepared_by_earlier_tests", JUNIT5).check();
+}
+
+#[test]
+fn what_later_tests_leave_behind_sways_no_verdict() {
+    Fixture::new("left_by_later_tests", JUNIT5).with(&["--jvm-arg=-Duser.timezone=UTC"]).check();
+}
+
+#[test]
+fn a_new_class_loader_is_no_reason_for_a_kill() {
+    Fixture::new("system_loader", JUNIT4).check();
+}
+
+#[test]
 fn skipped_and_red_tests_hide_no_mutant() {
     Fixture::new("skipped_tests", JUNIT5).check();
 }

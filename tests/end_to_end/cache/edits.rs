@@ -8,7 +8,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::verdicts;
-use crate::support::{Fixture, JUNIT4, succeed, tools};
+use crate::support::{Fixture, JUNIT4, JUNIT5, succeed, tools};
 
 /// A file, and two texts that take each other's place. Files that start with `$` stand for settings.
 const EDITS: [(&str, &str, &str); 15] = [
@@ -87,4 +87,19 @@ fn after_each_edit_the_cache_agrees_with_a_run_without_it() {
 #[ignore = "slow"]
 fn also_when_edits_are_taken_back() {
     check(2, 3);
+}
+
+#[test]
+fn an_edit_shows_through_an_annotation_and_through_a_lambda() {
+    let fixture = Fixture::new("cached_indirectly", JUNIT5);
+    let negate =
+        "{ default java.util.function.Predicate<String> negate() { return text -> text.isEmpty() || !test(text); } }";
+    let mut before = verdicts(&fixture.run(&[]));
+    for (file, old, new) in [("test/AdultsTest.java", "18", "19"), ("main/Rule.java", "{}", negate)] {
+        fixture.edit(file, old, new);
+        fixture.compile("-g");
+        let (cached, fresh) = (verdicts(&fixture.run(&[])), verdicts(&fixture.run(&["--no-cache"])));
+        assert_eq!(cached, fresh, "after {new} in {file}");
+        assert_ne!(std::mem::replace(&mut before, fresh), cached);
+    }
 }

@@ -43,10 +43,23 @@ public interface Driver {
             this.skipped = skipped;
         }
 
-        /** What a selected invocation was given in the baseline; null if that is not known. */
+        /** If so, one test may be meant to meet what an earlier one leaves behind. */
+        public boolean isInSuiteOrder() {
+            for (int index = 1; index < ids.size(); index++) {
+                if (nodes.get(ids.get(index)).number < nodes.get(ids.get(index - 1)).number) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        /** Whether it is an invocation, and what the baseline gave it is known. */
+        public boolean hasArguments(String id) {
+            return nodes.get(id).arguments.length > 0;
+        }
+
         public Object[] arguments(String id) {
-            byte[] encoded = nodes.get(id).arguments;
-            return encoded.length == 0 ? null : Arguments.decode(encoded);
+            return Arguments.decode(nodes.get(id).arguments);
         }
 
         public String displayName(String id) {

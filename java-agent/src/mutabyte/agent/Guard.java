@@ -88,11 +88,22 @@ final class Guard {
             new File(temporaryDirectory).mkdirs();
         }
         for (String file : isFresh ? allTemporaryFiles : rewrittenTemporaryFiles) {
-            new File(temporaryDirectory + file).delete();
+            delete(new File(temporaryDirectory + file), isFresh);
         }
         begin(Mode.TRIAL);
         if (needsTurn) {
             takeTurn();
+        }
+    }
+
+    /** A folder may hold files whose names were new in each run. */
+    private static void delete(File file, boolean withContent) {
+        if (!file.delete() && withContent) {
+            File[] content = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();
+            for (File inner : content == null ? new File[0] : content) {
+                delete(inner, true);
+            }
+            file.delete();
         }
     }
 

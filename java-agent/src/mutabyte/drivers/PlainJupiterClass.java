@@ -203,13 +203,13 @@ final class PlainJupiterClass {
         }
     }
 
-    /** Returns false, having done nothing, if the id is not that of a plain test. */
-    boolean run(String id, Driver.Selection selection, Driver.Listener listener) {
-        Object[] arguments = selection.arguments(id);
-        Method test = arguments == null ? plainTest(id) : template(id);
-        if (test == null) {
-            return false;
-        }
+    /** Null unless the id is that of a plain test, or of an invocation that can be replayed. */
+    Method callable(String id, Driver.Selection selection) {
+        return selection.hasArguments(id) ? template(id) : plainTest(id);
+    }
+
+    void run(Method test, String id, Driver.Selection selection, Driver.Listener listener) {
+        Object[] arguments = selection.hasArguments(id) ? selection.arguments(id) : new Object[0];
         listener.started(id, selection.displayName(id), Driver.Kind.TEST);
         Throwable failure = null;
         Object instance = null;
@@ -231,7 +231,6 @@ final class PlainJupiterClass {
         }
         Thread.interrupted();
         listener.finished(id, failure);
-        return true;
     }
 
     private static void invoke(Method method, Object instance, Object... arguments)

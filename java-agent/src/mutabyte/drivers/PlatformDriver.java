@@ -65,23 +65,49 @@ public final class PlatformDriver implements Driver {
     public void run(Class<?> testClass, Selection selection, Listener listener) {
         PlainJupiterClass plain =
                 listener.allowsShortcuts() ? jupiterClasses.plain(testClass) : null;
-        List<DiscoverySelector> selectors = new ArrayList<>();
-        boolean onlyJupiter = !selection.ids.isEmpty();
+        if (selection.ids.isEmpty()) {
+            launch(testClass, selection.ids, selection, listener);
+            return;
+        }
+        boolean keepsOrder = selection.isInSuiteOrder();
+        List<String> waiting = new ArrayList<>();
         for (String id : selection.ids) {
-            if (!listener.isDone() && (plain == null || !plain.run(id, selection, listener))) {
-                // A whole engine's share of the class is selected by the class.
-                selectors.add(
-                        id.contains("]/[")
-                                ? DiscoverySelectors.selectUniqueId(id)
-                                : DiscoverySelectors.selectClass(testClass));
-                onlyJupiter &= id.startsWith(JUPITER);
+            Method test = plain == null ? null : plain.callable(id, selection);
+            if (test == null) {
+                waiting.add(id);
+                continue;
+            }
+            if (keepsOrder && !waiting.isEmpty()) {
+                launch(testClass, waiting, selection, listener);
+                waiting.clear();
+            }
+            if (!listener.isDone()) {
+                plain.run(test, id, selection, listener);
             }
         }
-        if (selection.ids.isEmpty()) {
-            selectors.add(DiscoverySelectors.selectClass(testClass));
+        if (!waiting.isEmpty()) {
+            launch(testClass, waiting, selection, listener);
         }
-        if (selectors.isEmpty() || listener.isDone()) {
+    }
+
+    /** With no ids, the whole class. */
+    private void launch(
+            Class<?> testClass, List<String> ids, Selection selection, Listener listener) {
+        if (listener.isDone()) {
             return;
+        }
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        boolean onlyJupiter = !ids.isEmpty();
+        for (String id : ids) {
+            // A whole engine's share of the class is selected by the class.
+            selectors.add(
+                    id.contains("]/[")
+                            ? DiscoverySelectors.selectUniqueId(id)
+                            : DiscoverySelectors.selectClass(testClass));
+            onlyJupiter &= id.startsWith(JUPITER);
+        }
+        if (ids.isEmpty()) {
+            selectors.add(DiscoverySelectors.selectClass(testClass));
         }
         LauncherDiscoveryRequestBuilder request =
                 LauncherDiscoveryRequestBuilder.request().selectors(selectors);
@@ -89,10 +115,9 @@ public final class PlatformDriver implements Driver {
         for (String[] setting : SETTINGS) {
             request.configurationParameter(setting[0], setting[1]);
         }
-        launcher()
-                .execute(
-                        request.build(),
-                        new Events(testClass, listener, onlyJupiter && plain != null));
+        boolean mayStop =
+                onlyJupiter && listener.allowsShortcuts() && jupiterClasses.plain(testClass) != null;
+        launcher().execute(request.build(), new Events(testClass, listener, mayStop));
     }
 
     private static Filter<?>[] filters(Selection selection, boolean onlyJupiter) {
