@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Fixture, JUNIT4, JUNIT5, expectations, files_in, join_paths, succeed, text, tools};
+use crate::support::{Fixture, JUNIT4, JUNIT5, expectations, files_in, succeed, text, tools};
 
 fn check_without_warnings(fixture: &Fixture) {
     let outcome = fixture.check();
@@ -31,6 +31,7 @@ fn an_old_junit_4() {
 }
 
 #[test]
+#[ignore = "part of the matrix"]
 fn junit_5() {
     jupiter("5.13.4", "1.13.4");
 }
@@ -119,13 +120,9 @@ fn kotest() {
     }
     let fixture =
         Fixture::new("kotest", &["io.kotest:kotest-runner-junit5-jvm:6.2.4", "io.kotest:kotest-property-jvm:6.2.4"]);
-    let compiler = join_paths(&tools::resolve(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.3.21"]));
-    let flags = ["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-jvm-target", "11", "-cp"];
     succeed(
-        tools::jdk_tool("java")
-            .arg("-cp")
-            .arg(compiler)
-            .args(flags)
+        tools::kotlinc()
+            .args(["-jvm-target", "11", "-cp"])
             .arg(fixture.class_path())
             .arg("-d")
             .arg(fixture.path("test-classes"))

@@ -1,18 +1,15 @@
 //! Kotlin, as its real compiler writes it.
 
-use crate::support::{Fixture, JUNIT4, files_in, join_paths, succeed, tools};
+use crate::support::{Fixture, JUNIT4, files_in, succeed, tools};
 
 fn compiled(name: &str) -> Fixture {
     let fixture = Fixture::sources_of(name, &[JUNIT4, &["org.jetbrains.kotlin:kotlin-stdlib:2.3.21"]].concat());
-    let compiler = join_paths(&tools::resolve(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.3.21"]));
     std::fs::create_dir(fixture.path("test-classes")).unwrap();
     let parts = [("main", "classes"), ("test", "test-classes")];
     for (sources, output) in parts.into_iter().filter(|(sources, _)| !files_in(&fixture.path(sources)).is_empty()) {
         succeed(
-            tools::jdk_tool("java")
-                .args(["-XX:TieredStopAtLevel=1", "-cp"])
-                .arg(&compiler)
-                .args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-nowarn", "-cp"])
+            tools::kotlinc()
+                .arg("-cp")
                 .arg(fixture.class_path())
                 .arg("-d")
                 .arg(fixture.path(output))

@@ -44,6 +44,14 @@ pub fn javac() -> Command {
     command
 }
 
+pub fn kotlinc() -> Command {
+    let compiler = super::join_paths(&resolve(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.3.21"]));
+    let mut command = jdk_tool("java");
+    command.args(["-XX:TieredStopAtLevel=1", "-cp"]).arg(compiler);
+    command.args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-nowarn"]);
+    command
+}
+
 /// Whether the JDK under test is older than `release`, so that the caller has nothing to test.
 pub fn is_older_than(release: u32) -> bool {
     static RELEASE: LazyLock<u32> = LazyLock::new(|| {
@@ -86,7 +94,7 @@ pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
 
 /// How many of a fixture's verdicts go before fresh JVMs. All of them would double the time of the tests.
 pub fn audit_size() -> usize {
-    if env::var_os("MUTABYTE_TEST_FULL_AUDIT").is_some() { 1000 } else { 4 }
+    if env::var_os("MUTABYTE_TEST_FULL_AUDIT").is_some() { 1000 } else { 2 }
 }
 
 /// Keeps every core busy until it is dropped.

@@ -116,7 +116,9 @@ public final class PlatformDriver implements Driver {
             request.configurationParameter(setting[0], setting[1]);
         }
         boolean mayStop =
-                onlyJupiter && listener.allowsShortcuts() && jupiterClasses.plain(testClass) != null;
+                onlyJupiter
+                        && listener.allowsShortcuts()
+                        && jupiterClasses.plain(testClass) != null;
         launcher().execute(request.build(), new Events(testClass, listener, mayStop));
     }
 
