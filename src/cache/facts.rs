@@ -15,6 +15,8 @@ use crate::mutate::{Body, Mutant};
 use crate::project::Program;
 use crate::weave::Woven;
 
+const MAX_NESTING: usize = 64;
+
 pub type Fact = u64;
 
 /// A counter, by its method and its place among that method's counters.
@@ -153,10 +155,13 @@ impl<'p> Shapes<'p> {
         };
         let (own, mut named): (Vec<(u64, u64)>, Vec<BTreeSet<usize>>) =
             program.classes.par_iter().map(declared).unzip();
-        for (index, class) in program.classes.iter().enumerate() {
-            if let Nesting::Member { outer, .. } = class.file.nesting()
-                && let Some(outer) = program.find(outer)
-            {
+        let outer_of = |&class: &usize| match program.classes[class].file.nesting() {
+            Nesting::Member { outer, .. } => program.find(outer),
+            _ => None,
+        };
+        for index in 0..named.len() {
+            // Broken class files could enclose each other.
+            for outer in std::iter::successors(outer_of(&index), outer_of).take(MAX_NESTING) {
                 named[outer].insert(index);
             }
         }

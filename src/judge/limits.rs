@@ -21,6 +21,7 @@ pub struct WarmUp {
 pub fn patient(timeout: Duration, warm_up: WarmUp) -> Limits {
     Limits {
         shortcuts: true,
+        replays: true,
         step_factor: STEP_FACTOR,
         step_slack: warm_up.steps * 2,
         step_ceiling: STEP_CEILING,

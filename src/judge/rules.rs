@@ -1,7 +1,7 @@
 //! The verdict rules: what makes a failure a kill, and a pass a survival. Whatever a rung leaves
 //! in doubt goes to a dearer one. See `docs/verdicts.md`.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -49,6 +49,8 @@ pub(super) struct Hearing<'a> {
     agenda: VecDeque<(Stage, bool)>,
     /// The tests that were planned for warm state.
     warm_tests: Vec<NodeId>,
+    /// All that were planned. A container among them may give its invocations other arguments than in the baseline.
+    planned: HashSet<NodeId>,
     suspicions: usize,
     /// Tests whose warm failure was not confirmed.
     pub unexplained: Vec<NodeId>,
@@ -82,6 +84,7 @@ impl<'a> Hearing<'a> {
                 .flat_map(|stage| &stage.tests)
                 .copied()
                 .collect(),
+            planned: stages.iter().flat_map(|stage| &stage.tests).copied().collect(),
             agenda: stages.into_iter().map(|stage| (stage, false)).collect(),
             suspicions: 0,
             unexplained: Vec::new(),
@@ -97,6 +100,12 @@ impl<'a> Hearing<'a> {
     /// The tests that have not been seen to pass for good.
     fn unsettled(&self) -> impl Iterator<Item = NodeId> {
         self.agenda.iter().map(|(stage, _)| stage).chain([&self.last]).flat_map(|stage| &stage.tests).copied()
+    }
+
+    /// Whether the invocations among these tests still get the arguments that they had in the baseline.
+    fn keeps_arguments(&self, tree: &Tree, tests: &[NodeId]) -> bool {
+        let invocations = tests.iter().filter(|&&test| !tree.nodes[test].arguments.is_empty());
+        !invocations.flat_map(|&test| tree.lineage(test).skip(1)).any(|container| self.planned.contains(&container))
     }
 
     /// Has it pass all its warm tests in a new loader and in the suite's order, where one sees what another leaks.
@@ -241,7 +250,8 @@ impl<'a> Judge<'a> {
         let admitted = self.knowledge.admit(Stage::new(Rung::Loader, tests.clone())).0;
         let rung = admitted.last().map_or(Rung::Loader, |stage| stage.rung);
         let attempt = self.prepare(Stage::in_suite_order(rung, tests), is_failure(kill), false);
-        let Attempt { place, limits, launches, .. } = attempt;
+        let Attempt { place, mut limits, launches, stage, .. } = attempt;
+        limits.replays = hearing.keeps_arguments(self.tree, &stage.tests);
         hearing.rung = hearing.rung.max(Some(rung));
         if self.knowledge.passes(rung, &launches) == 0 {
             // If they fail there without the mutant, only the suite's order can tell.
@@ -296,6 +306,7 @@ impl<'a> Judge<'a> {
     }
 
     fn attempt(&mut self, hearing: &mut Hearing, mut attempt: Attempt) -> Result<Option<Setback>> {
+        attempt.limits.replays = hearing.keeps_arguments(self.tree, &attempt.stage.tests);
         let report = self.run(attempt.place, Some(hearing.switch), attempt.limits, &attempt.launches)?;
         hearing.tests_run += report.tests_run;
         hearing.reached |= report.reached;
@@ -303,7 +314,7 @@ impl<'a> Judge<'a> {
         self.follow_up_passes(hearing, &attempt, &report);
         let Some(setback) = report.setback else { return Ok(None) };
         // An invocation that got its arguments from their source must get them there again: the mutant may change them.
-        attempt.limits.shortcuts &= self.tree.nodes[setback.node].arguments.is_empty()
+        attempt.limits.replays &= self.tree.nodes[setback.node].arguments.is_empty()
             || attempt.launches[setback.launch].selected.contains(&setback.node);
         let attempt = &attempt;
         let only_suspected = match setback.ending {

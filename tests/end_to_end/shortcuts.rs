@@ -61,6 +61,11 @@ fn an_invocation_is_replayed_with_the_very_same_arguments() {
 }
 
 #[test]
+fn an_invocation_is_not_replayed_if_the_mutant_changes_its_arguments() {
+    Fixture::new("changed_arguments", JUNIT5).check();
+}
+
+#[test]
 fn a_constants_mutant_meets_the_readers_of_that_constant() {
     let outcome = Fixture::new("constant_objects", JUNIT4).check();
     // The test that runs the initialiser and the one that reflects, each at most twice, out of seven.

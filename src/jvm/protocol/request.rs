@@ -91,6 +91,8 @@ pub enum Slot {
 pub struct Limits {
     /// Whether plain tests may be called without their framework.
     pub shortcuts: bool,
+    /// Whether an invocation may be called so too, with the arguments that it had in the baseline.
+    pub replays: bool,
     /// Zero for no limit on steps.
     pub step_factor: u64,
     pub step_slack: u64,
@@ -189,7 +191,7 @@ impl Request<'_> {
                 class_files(out, own_classes);
                 out.u8(needs_turn.into());
                 out.u32(mutant.map_or(u32::MAX, |mutant| mutant as u32));
-                out.u8(limits.shortcuts.into());
+                out.raw(&[limits.shortcuts.into(), limits.replays.into()]);
                 let (cpu, clock_slack) = (limits.cpu.as_nanos() as u64, limits.clock_slack.as_nanos() as u64);
                 [limits.step_factor, limits.step_slack, limits.step_ceiling, cpu, limits.clock_factor, clock_slack]
                     .into_iter()

@@ -90,12 +90,16 @@ fn also_when_edits_are_taken_back() {
 }
 
 #[test]
-fn an_edit_shows_through_an_annotation_and_through_a_lambda() {
+fn an_edit_shows_through_an_annotation_a_lambda_and_deep_nesting() {
     let fixture = Fixture::new("cached_indirectly", JUNIT5);
     let negate =
         "{ default java.util.function.Predicate<String> negate() { return text -> text.isEmpty() || !test(text); } }";
     let mut before = verdicts(&fixture.run(&[]));
-    for (file, old, new) in [("test/AdultsTest.java", "18", "19"), ("main/Rule.java", "{}", negate)] {
+    for (file, old, new) in [
+        ("test/AdultsTest.java", "18", "19"),
+        ("main/Rule.java", "{}", negate),
+        ("test/BirthdaysTest.java", "@Disabled", ""),
+    ] {
         fixture.edit(file, old, new);
         fixture.compile("-g");
         let (cached, fresh) = (verdicts(&fixture.run(&[])), verdicts(&fixture.run(&["--no-cache"])));

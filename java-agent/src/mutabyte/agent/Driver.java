@@ -36,8 +36,14 @@ public interface Driver {
         private final List<String> excludedMethods = Server.driverSettings.get("excludeMethods");
 
         private final Map<String, TestClass.Node> nodes;
+        private final boolean allowsReplays;
 
-        Selection(List<String> ids, Set<String> skipped, Map<String, TestClass.Node> nodes) {
+        Selection(
+                List<String> ids,
+                Set<String> skipped,
+                Map<String, TestClass.Node> nodes,
+                boolean allowsReplays) {
+            this.allowsReplays = allowsReplays;
             this.nodes = nodes;
             this.ids = ids;
             this.skipped = skipped;
@@ -53,9 +59,9 @@ public interface Driver {
             return true;
         }
 
-        /** Whether it is an invocation, and what the baseline gave it is known. */
+        /** Whether it is an invocation, and may be given what the baseline gave it. */
         public boolean hasArguments(String id) {
-            return nodes.get(id).arguments.length > 0;
+            return allowsReplays && nodes.get(id).arguments.length > 0;
         }
 
         public Object[] arguments(String id) {

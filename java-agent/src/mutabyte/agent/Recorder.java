@@ -44,7 +44,7 @@ final class Recorder implements State.Job, Driver.Listener {
                 driver.run(
                         state.load(className),
                         new Driver.Selection(
-                                Collections.emptyList(), skipped, Collections.emptyMap()),
+                                Collections.emptyList(), skipped, Collections.emptyMap(), false),
                         this);
             } catch (Throwable thrown) {
                 failure = thrown;

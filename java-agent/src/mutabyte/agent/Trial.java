@@ -34,6 +34,7 @@ final class Trial implements State.Job, Driver.Listener {
 
     private final int mutant;
     private final boolean allowsShortcuts;
+    private final boolean allowsReplays;
     private final long stepFactor;
     private final long stepSlack;
     private final long stepCeiling;
@@ -79,6 +80,7 @@ final class Trial implements State.Job, Driver.Listener {
         needsTurn = request.get() != 0;
         mutant = request.getInt();
         allowsShortcuts = request.get() != 0;
+        allowsReplays = request.get() != 0;
         stepFactor = request.getLong();
         stepSlack = request.getLong();
         stepCeiling = request.getLong();
@@ -138,7 +140,7 @@ final class Trial implements State.Job, Driver.Listener {
         try {
             driver.run(
                     state.load(testClass.name),
-                    new Driver.Selection(ids, testClass.skipped, testClass.byId),
+                    new Driver.Selection(ids, testClass.skipped, testClass.byId, allowsReplays),
                     this);
         } catch (Throwable thrown) {
             failure = thrown;
