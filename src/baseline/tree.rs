@@ -122,7 +122,7 @@ impl Node {
         self.first_samples().flat_map(move |sample| sample.methods(method_count))
     }
 
-    fn failure(&self) -> Option<&str> {
+    pub fn failure(&self) -> Option<&str> {
         self.samples.iter().rev().flatten().find_map(|sample| sample.failure.as_deref())
     }
 }

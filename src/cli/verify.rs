@@ -106,7 +106,17 @@ fn judge_with_each_suite(build: &Build, args: &WorkerArgs, audit: &mut Audit) ->
                 audit.close(mutant.id);
             }
         };
-        match judge::verify(tester, java, program, &mutants, args.settings(), workers, &hear) {
+        let verified = program.test_candidates(tester).and_then(|test_classes| {
+            let reference = judge::Reference {
+                project: tester,
+                java,
+                program,
+                test_classes: &test_classes,
+                settings: args.settings(),
+            };
+            reference.verify(&mutants, workers, |_| true, &hear)
+        });
+        match verified {
             Err(error) if is_no_tests(&error) && testers.len() > 1 => {}
             result => result?,
         }

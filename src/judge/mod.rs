@@ -9,6 +9,7 @@ mod limits;
 mod matrix;
 mod reference;
 mod rules;
+mod unwoven;
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -29,8 +30,9 @@ use crate::weave::{Soloist, Woven};
 use bench::{Bench, Switch, Workshop};
 use knowledge::Knowledge;
 use limits::WarmUp;
-pub use reference::verify;
+pub use reference::Reference;
 use rules::Judge;
+pub use unwoven::retry_unwoven;
 
 /// The form that a worker loads classes in when it is started for mutants.
 pub const FIRST_SCHEMA: usize = 1;

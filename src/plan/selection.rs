@@ -37,6 +37,11 @@ impl Planner<'_> {
         tests.filter(|&unit| !self.is_selected(mutant, unit)).collect()
     }
 
+    /// With the nodes that are set aside.
+    pub fn reached_by(&self, mutant: usize) -> &[NodeId] {
+        &self.evidence[mutant].reached_by
+    }
+
     /// The nodes that execute the mutant.
     pub fn covering(&self, mutant: usize) -> impl Iterator<Item = NodeId> {
         let evidence = &self.evidence[mutant];

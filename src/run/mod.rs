@@ -16,7 +16,7 @@ use crate::judge::{self, Case, FIRST_SCHEMA, Judged, Settings, Verdict};
 use crate::jvm::{Forms, JavaHome, Launcher, Worker, WorkerSettings};
 use crate::mutate::Mutant;
 use crate::outcome::{Judgement, Outcome, Phase, Score, SetAside, Status};
-use crate::plan::Planner;
+use crate::plan::{Planner, Selection};
 use crate::progress::Progress;
 use crate::project::{Program, Project};
 use crate::report::console::counted;
@@ -144,10 +144,14 @@ impl Run<'_> {
         let memory = cache.as_ref().zip(usage).map(|(cache, usage)| Memory::new(cache, case, usage));
         stopwatch.lap("plan");
 
-        let judged = judge_chosen(case, is_chosen, memory.as_ref(), workers, progress);
+        let mut judged = judge_chosen(case, is_chosen, memory.as_ref(), workers, progress);
         stopwatch.split_lap("judge", "explain", judged.explaining);
         if let Some(Err(error)) = memory.map(|memory| memory.save(candidates, &judged)) {
             progress.note(&format!("Cannot save the cache: {error:#}. --cache-dir chooses another place."));
+        }
+        if judged.stopped_by.is_none() && matches!(settings.selection, Selection::Covering | Selection::All) {
+            let workers = WorkerSettings { max_memory, log: None };
+            judged.stopped_by = judge::retry_unwoven(case, (project, java), workers, &mut judged.verdicts).err();
         }
         stopwatch.lap("save");
 

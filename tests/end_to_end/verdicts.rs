@@ -197,6 +197,11 @@ fn red_tests_are_named_and_never_kill() {
 }
 
 #[test]
+fn a_test_that_probes_take_past_its_own_time_limit_still_kills() {
+    Fixture::new("own_time_limit", JUNIT4).check();
+}
+
+#[test]
 fn a_flaky_test_is_found_out() {
     let fixture = Fixture::new("flaky_test", JUNIT4);
     let outcome = fixture.run(&["--jobs=1"]);

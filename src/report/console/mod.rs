@@ -135,7 +135,7 @@ pub fn write_summary(out: &mut impl Write, listing: &Listing) -> Result<()> {
     write_section(out, "Also found, and listed in the HTML report", findings(outcome))?;
     let set_aside = (outcome.tests_set_aside.iter())
         .map(|test| printable(&format!("  {}: {}", test.name, test.failure.replace('\n', "; "))));
-    write_section(out, "WARNING: these tests fail without a mutant, and were not allowed to kill any", set_aside)?;
+    write_section(out, "WARNING: these tests fail without a mutant, and are set aside", set_aside)?;
 
     let (tally, coverage) = (Tally::of(&outcome.mutants), outcome.coverage());
     let figures = [
