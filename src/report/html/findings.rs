@@ -55,7 +55,7 @@ pub fn lists(listing: &Listing, places: &Places) -> Vec<List> {
     let lists = [
         List {
             title: "Tests that fail without a mutant",
-            about: "They were not allowed to kill any. Code that only they execute has no coverage.",
+            about: "They are set aside. Code that only they execute has no coverage.",
             items: outcome.tests_set_aside.iter().map(|red| test(&red.name, &red.failure)).collect(),
         },
         List {
