@@ -6,6 +6,7 @@ use crate::support::{Fixture, JUNIT4, JUNIT5, expectations, files_in, succeed, t
 
 fn check_without_warnings(fixture: &Fixture) {
     let outcome = fixture.check();
+    fixture.audit(2);
     assert!(outcome.tests_set_aside.is_empty(), "{:#?}", outcome.tests_set_aside);
 }
 

@@ -16,7 +16,9 @@ fn a_weak_test_leaves_the_boundary_alive() {
 
 #[test]
 fn an_assert_at_the_boundary_kills_all_four() {
-    let outcome = Fixture::new("client_well_tested", JUNIT5).check();
+    let fixture = Fixture::new("client_well_tested", JUNIT5);
+    let outcome = fixture.check();
+    fixture.audit(4);
     assert_eq!((outcome.score.detected, outcome.score.out_of), (4, 4));
 }
 
@@ -99,7 +101,9 @@ fn a_new_class_loader_is_no_reason_for_a_kill() {
 
 #[test]
 fn skipped_and_red_tests_hide_no_mutant() {
-    Fixture::new("skipped_tests", JUNIT5).check();
+    let fixture = Fixture::new("skipped_tests", JUNIT5);
+    // `verify` must keep the skipped class too.
+    fixture.audit(fixture.check().score.out_of);
 }
 
 #[test]
@@ -131,7 +135,7 @@ fn the_suites_order_decides_where_tests_write_what_an_initializer_built() {
 }
 
 #[test]
-fn state_in_a_library_hides_no_mutant() {
+fn a_librarys_state_hides_no_mutant() {
     let outcome = Fixture::new("library_state", &[JUNIT4, &["com.h2database:h2:2.2.224"]].concat()).check();
     assert!(outcome.tests_set_aside.is_empty(), "{:?}", outcome.tests_set_aside);
 }
@@ -152,7 +156,7 @@ fn selecting_all_tests_catches_leaks() {
 }
 
 #[test]
-fn tests_get_the_company_and_the_loader_that_they_need() {
+fn a_test_gets_the_company_and_the_loader_that_it_needs() {
     assert!(Fixture::new("tests_that_need_more", JUNIT4).check().tests_set_aside.is_empty());
 }
 

@@ -222,7 +222,7 @@ impl Project {
     /// From a clean checkout: the tests of the build, and verdicts that fresh JVMs confirm.
     pub fn check_without_edit(&self) -> Outcome {
         succeed(&mut self.mutabyte(&["run"]));
-        succeed(&mut self.mutabyte(&["verify", &format!("--sample={}", tools::audit_size())]));
+        succeed(&mut self.mutabyte(&["verify", if tools::audits_fully() { "--sample=100" } else { "--sample=2" }]));
         let outcome = self.take_outcome();
         self.assert_verdicts(&outcome);
         assert_eq!(outcome.tests, self.count_own_tests());

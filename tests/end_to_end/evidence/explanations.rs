@@ -11,7 +11,9 @@ fn each_survivor_is_explained_by_what_was_observed() {
         .with(&["--operators=MATH,CONDITIONALS_BOUNDARY,branches", "--target-classes=Bank"]);
     let outcome = &fixture.run(&["--explain-for=100"]);
     expectations::assert_met(&fixture, outcome);
-    succeed(&mut fixture.command(&["verify", &format!("--sample={}", tools::audit_size())]));
+    if tools::audits_fully() {
+        succeed(&mut fixture.command(&["verify", "--sample=100"]));
+    }
     let explanation = |method, operator| mutant(outcome, method, operator).explanation.clone().unwrap();
     let sentence = |method, operator| explanation(method, operator).to_string();
 

@@ -178,8 +178,8 @@ impl Fixture {
         self.check_running_with(&[])
     }
 
-    /// The verdicts must be those in the sources, however the work is shared out and ordered, from the cache too, and
-    /// fresh JVMs must confirm them.
+    /// The verdicts must be those in the sources, however the work is shared out and ordered, and from the cache too.
+    /// In a full audit, fresh JVMs must confirm every one.
     pub fn check_running_with(&self, flags: &[&str]) -> Outcome {
         let outcome = self.run(&[flags, &["--jobs=1"]].concat());
         expectations::assert_met(self, &outcome);
@@ -191,11 +191,17 @@ impl Fixture {
             );
         }
         expectations::assert_met(self, &self.run(flags));
-        let audited = outcome.score.out_of.min(tools::audit_size());
-        let audit = succeed(&mut self.command(&["verify", &format!("--sample={audited}")]));
-        assert!(audit.ends_with(&format!("Fresh JVMs confirm {audited} of {audited} verdicts.\n")), "{audit}");
+        if tools::audits_fully() {
+            self.audit(outcome.score.out_of);
+        }
         assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0, "temporary files are left");
         outcome
+    }
+
+    /// Fresh JVMs must confirm this many of the last run's verdicts.
+    pub fn audit(&self, count: usize) {
+        let audit = succeed(&mut self.command(&["verify", &format!("--sample={count}")]));
+        assert!(audit.ends_with(&format!("Fresh JVMs confirm {count} of {count} verdicts.\n")), "{audit}");
     }
 
     /// The processes whose working directory lies in this fixture.

@@ -92,9 +92,9 @@ pub fn resolve(coordinates: &[&str]) -> Vec<PathBuf> {
     })
 }
 
-/// How many of a fixture's verdicts go before fresh JVMs. All of them would double the time of the tests.
-pub fn audit_size() -> usize {
-    if env::var_os("MUTABYTE_TEST_FULL_AUDIT").is_some() { 1000 } else { 2 }
+/// Whether all of each fixture's verdicts go before fresh JVMs, which doubles the time of the tests.
+pub fn audits_fully() -> bool {
+    env::var_os("MUTABYTE_TEST_FULL_AUDIT").is_some()
 }
 
 /// Keeps every core busy until it is dropped.
