@@ -73,6 +73,7 @@ fn mockito_inline() {
 }
 
 #[test]
+#[ignore = "part of the matrix"]
 fn jqwik() {
     let fixture = Fixture::new("jqwik", &[JUNIT5, &["net.jqwik:jqwik:1.9.3"]].concat());
     check_without_warnings(&fixture);

@@ -135,6 +135,7 @@ fn the_suites_order_decides_where_tests_write_what_an_initializer_built() {
 }
 
 #[test]
+#[ignore = "part of the matrix"]
 fn a_librarys_state_hides_no_mutant() {
     let outcome = Fixture::new("library_state", &[JUNIT4, &["com.h2database:h2:2.2.224"]].concat()).check();
     assert!(outcome.tests_set_aside.is_empty(), "{:?}", outcome.tests_set_aside);

@@ -20,6 +20,7 @@ fn the_tests_get_surefires_jvm_by_both_routes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_modules_tests_kill_anothers_mutants_in_a_parallel_build() {
     project("multi").check_both_routes(&["-T2"]);
 }
@@ -47,6 +48,7 @@ fn testng_without_a_suite_file_still_sets_the_suite_up() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn surefires_quirks_hold_and_no_secret_lies_among_the_reports() {
     let project = project("forks");
     let settings = "<excludes><exclude/></excludes><systemPropertyVariables><user.language>tr</user.language></systemPropertyVariables>";

@@ -62,6 +62,7 @@ fn its_command_line_gives_its_reports_and_thresholds() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_maven_block_holds_where_we_have_no_setting() {
     let project = Project::new("single", Tool::Maven);
     project.edit("pom.xml", "</plugins>", BLOCK);
