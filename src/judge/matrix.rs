@@ -134,7 +134,7 @@ impl Judge<'_> {
             let batch = waiting.iter().take(size).take_while(|(other, _)| *other == rung);
             let tests: Vec<NodeId> = batch.map(|&(_, test)| test).collect();
             let mut hearing = Hearing::new(switch, vec![Stage::new(rung, tests.clone())]);
-            kill = self.detect(&mut hearing, &tests)?;
+            kill = self.detect(&mut hearing)?;
             self.audit_unexplained(&hearing, kill.as_ref().map(|kill| tree.unit_of(kill.node)))?;
             verdict.tests_run += hearing.tests_run;
             if kill.is_none() {

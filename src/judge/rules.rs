@@ -1,7 +1,7 @@
 //! The verdict rules: what makes a failure a kill, and a pass a survival. Whatever a rung leaves
 //! in doubt goes to a dearer one. See `docs/verdicts.md`.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -49,8 +49,8 @@ pub(super) struct Hearing<'a> {
     agenda: VecDeque<(Stage, bool)>,
     /// The tests that were planned for warm state.
     warm_tests: Vec<NodeId>,
-    /// All that were planned. A container among them may give its invocations other arguments than in the baseline.
-    planned: HashSet<NodeId>,
+    /// All the tests that were on the agenda at first.
+    planned: Vec<NodeId>,
     suspicions: usize,
     /// Tests whose warm failure was not confirmed.
     pub unexplained: Vec<NodeId>,
@@ -102,10 +102,12 @@ impl<'a> Hearing<'a> {
         self.agenda.iter().map(|(stage, _)| stage).chain([&self.last]).flat_map(|stage| &stage.tests).copied()
     }
 
-    /// Whether the invocations among these tests still get the arguments that they had in the baseline.
+    /// Whether the invocations among these tests still get the arguments that they had in the baseline. The mutant may
+    /// change what a planned container gives them.
     fn keeps_arguments(&self, tree: &Tree, tests: &[NodeId]) -> bool {
         let invocations = tests.iter().filter(|&&test| !tree.nodes[test].arguments.is_empty());
-        !invocations.flat_map(|&test| tree.lineage(test).skip(1)).any(|container| self.planned.contains(&container))
+        let containers: BTreeSet<NodeId> = invocations.flat_map(|&test| tree.lineage(test).skip(1)).collect();
+        !self.planned.iter().any(|test| containers.contains(test))
     }
 
     /// Has it pass all its warm tests in a new loader and in the suite's order, where one sees what another leaks.
@@ -168,8 +170,7 @@ impl<'a> Judge<'a> {
         if !is_lazy && !self.case.planner.is_covered(mutant, |_| false) {
             return Ok(Verdict::new(Status::NoCoverage, None));
         }
-        let planned: Vec<NodeId> = stages.iter().flat_map(|stage| &stage.tests).copied().collect();
-        if planned.is_empty() {
+        if stages.iter().all(|stage| stage.tests.is_empty()) {
             let reason = if self.case.planner.left_out(mutant).is_empty() {
                 "no test reaches it with a value that the change would affect"
             } else {
@@ -185,15 +186,15 @@ impl<'a> Judge<'a> {
 
         let mut for_matrix = self.case.settings.wants_every_killer.then(|| stages.clone());
         let mut hearing = Hearing::new(switch, stages);
-        let mut detection = self.detect(&mut hearing, &planned)?;
+        let mut detection = self.detect(&mut hearing)?;
         if detection.is_none() && !hearing.reached && hearing.rung < Some(Rung::Jvm) {
             // Something that outlives a class loader answered in its place.
-            hearing.next(Rung::Jvm, planned.clone(), true);
+            hearing.next(Rung::Jvm, hearing.planned.clone(), true);
             for_matrix.iter_mut().flatten().for_each(|stage| stage.rung = stage.rung.max(Rung::Jvm));
             detection = self.hear(&mut hearing)?;
         }
         if detection.is_none()
-            && let Some(test) = self.knowledge.broken_among(&planned)
+            && let Some(test) = self.knowledge.broken_among(&hearing.planned)
         {
             bail!(
                 "{} now fails without a mutant, even in a new JVM. Something outside the JVM, such as a file or a database, has changed since the baseline: restore it, and have the test clean up after a failure",
@@ -226,12 +227,12 @@ impl<'a> Judge<'a> {
         Ok(Verdict { time: start.elapsed(), ..verdict })
     }
 
-    /// The first detection that holds. `planned` are all the tests on the agenda.
-    pub(super) fn detect(&mut self, hearing: &mut Hearing, planned: &[NodeId]) -> Result<Option<Setback>> {
+    /// The first detection that holds.
+    pub(super) fn detect(&mut self, hearing: &mut Hearing) -> Result<Option<Setback>> {
         match self.hear(hearing)? {
             Some(setback) if !self.holds_in_company(hearing, &setback)? => {
                 hearing.agenda.retain(|(stage, _)| stage.rung > Rung::LoaderInOrder);
-                hearing.next(Rung::LoaderInOrder, planned.to_vec(), true);
+                hearing.next(Rung::LoaderInOrder, hearing.planned.clone(), true);
                 self.hear(hearing)
             }
             detection => Ok(detection),

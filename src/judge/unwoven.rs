@@ -32,6 +32,9 @@ pub fn retry_unwoven(
         |&node: &NodeId| !tree.nodes[node].is_usable() && tree.nodes[node].failure().is_some_and(is_time_limit);
     let late: HashMap<String, NodeId> =
         (0..tree.nodes.len()).filter(is_late).map(|node| (tree.name(node), node)).collect();
+    if late.is_empty() {
+        return Ok(());
+    }
     let is_open = |verdict: &Verdict| matches!(verdict.status, Status::Survived | Status::NoCoverage);
     let open = (0..verdicts.len()).filter(|&mutant| {
         verdicts[mutant].as_ref().is_some_and(is_open) && case.planner.reached_by(mutant).iter().any(is_late)

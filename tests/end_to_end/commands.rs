@@ -195,6 +195,6 @@ fn saved_results_still_open_and_their_ids_still_hold() {
     let fixture = Fixture::new("client_weakly_tested", JUNIT4);
     for saved in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/saved")) {
         fixture.write("mutabyte-report/mutabyte.json", fs::read(saved).unwrap());
-        assert!(succeed(&mut fixture.command(&["verify", "--sample=4"])).ends_with("confirm 4 of 4 verdicts.\n"));
+        fixture.audit(4);
     }
 }

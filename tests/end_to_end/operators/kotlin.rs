@@ -29,8 +29,7 @@ fn thorough_tests_of_kotlin_score_in_full() {
 
     let everything = fixture.with(&["--operators=everything", "--target-classes=shop.Inlined*,shop.User*"]);
     everything.run(&[]);
-    let audit = succeed(&mut everything.command(&["verify", "--sample=30"]));
-    assert!(audit.ends_with("Fresh JVMs confirm 30 of 30 verdicts.\n"), "{audit}");
+    everything.audit(30);
 }
 
 #[test]

@@ -43,8 +43,7 @@ fn fresh_jvms_confirm_a_run_with_every_operator() {
     let outcome = fixture.run(&["--jobs=1"]);
     let survivors = outcome.mutants.iter().filter(|mutant| mutant.status == Status::Survived);
     assert!(survivors.map(|mutant| &mutant.change.operator).collect::<BTreeSet<_>>().len() > 10);
-    let audit = succeed(&mut fixture.command(&["verify", "--sample=20"]));
-    assert!(audit.ends_with("Fresh JVMs confirm 20 of 20 verdicts.\n"), "{audit}");
+    fixture.audit(20);
 }
 
 #[test]
